@@ -6,7 +6,11 @@ from . import options as o
 from .options import flag
 
 
-def doctor(agent: Annotated[str, flag("The model, as `mmtau run` takes it.", "MODEL")], json: o.AsJson = False) -> None:
+def doctor(
+    agent: Annotated[str, flag("The model, as `mmtau run` takes it.", "MODEL")],
+    api: o.Api = None,
+    json: o.AsJson = False,
+) -> None:
     """Find out what a server does to requests, and which tool protocol to use.
 
     It sends about 25 requests, and about 12,000 tokens in all.
@@ -19,7 +23,7 @@ def doctor(agent: Annotated[str, flag("The model, as `mmtau run` takes it.", "MO
     from .printing.terminal import heading, print_json, print_table, say, styled
 
     async def examine() -> Diagnosis:
-        model = validate(Role, agent, "--agent").connect()
+        model = validate(Role, {"model": agent, "api": api}, "--agent").connect()
         try:
             return await diagnose(model)
         finally:

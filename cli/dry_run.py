@@ -6,10 +6,11 @@ from ..domains.domain import Domain
 from ..metrics.judges import appoint
 from ..metrics.statistics.paired import detectable_in_plan
 from ..models.errors import MissingKey
+from ..models.shutdowns import shutdowns_among
 from ..models.usage import Usage
 from ..simulator.cast import Cast, ScriptedCheck
 from ..simulator.estimate import estimate
-from ..simulator.experiment import Experiment
+from ..simulator.experiment import Experiment, chat_models, speech_models
 from ..simulator.plan import Plan
 from ..simulator.records.folder import Run
 from ..simulator.resuming import check_folder
@@ -21,6 +22,9 @@ def dry_run(experiment: Experiment, as_json: bool) -> None:
     domains = experiment.load_domains()
     plan = Plan(experiment, domains, ScriptedCheck(experiment.customer))
     reused, notes = _check(plan, domains)
+    models = chat_models(experiment)
+    notes += map(str, shutdowns_among([*(role.reference for role in models), *speech_models(experiment)]))
+    prices = {role.label: role.known_price() for role in models}
     axes: dict[str, Any] = {
         "tasks": {name: len(selection.tasks) for name, selection in plan.selections.items()},
         "agents": [role.label for role in experiment.agent],
@@ -34,17 +38,20 @@ def dry_run(experiment: Experiment, as_json: bool) -> None:
     total = sum(guesses.values(), Usage())
     if as_json:
         found = {"planned": planned, "reused": reused, "plan": axes, "estimate": guesses, "cost": total.cost}
-        return print_json(found | {"detectable_difference": detectable, "notes": notes})
+        return print_json(found | {"prices": prices, "detectable_difference": detectable, "notes": notes})
     say(styled(f"{planned} dialogues: {planned - reused} new, {reused} reused. Nothing was run.", "bold"), "\n")
     axes |= {"tasks": [f"{count} in {name}" for name, count in axes["tasks"].items()], "trials": [str(axes["trials"])]}
     print_table(["", ""], [[name, ", ".join(values)] for name, values in axes.items()], wrapping=[-1])
     if guesses:
-        say("\nA rough guess for the whole plan, without reasoning tokens:\n")
+        say("\nA rough guess for the whole plan, without reasoning tokens or prompt caches:\n")
         rows = [
             [name, f"{u.calls:,}", f"{u.input_tokens:,}", f"{u.output_tokens:,}", u.cost_in_words]
             for name, u in (guesses | {"all": total}).items()
         ]
         print_table(["model", "calls", "tokens in", "tokens out", "cost"], rows)
+        say()
+        for name, price in prices.items():
+            say(f"{name}: {price or f'no price is known. Give one with --price {name}=IN/OUT'}")
     size = f"of about {detectable:.2f} or more" if detectable and detectable < 1 else "hardly at all: add tasks"
     say(f"\nBetween two agents, it could detect a difference in pass^1 {size}.")
     return print_notes(notes)

@@ -20,6 +20,9 @@ def judge(
     metric: o.Metrics = None,
     repeats: o.Repeats = 1,
     panel: Annotated[bool, switch("--panel", "Also let these judges vote, as the judge `panel`.")] = False,
+    up_to_date: Annotated[
+        bool, switch("--up-to-date", "Ask again where an earlier mmtau's prompts gave the verdicts.")
+    ] = False,
     concurrency: o.Concurrency = None,
 ) -> None:
     """Judge a run again. Earlier verdicts stay, and nothing is asked twice."""
@@ -32,7 +35,7 @@ def judge(
     if panel and len(split_commas(judge or ())) < 2:
         raise InputError("--panel takes several judges, and best an odd number. Give --judge for each.")
     opened = Run.open(run)
-    judges = sit(opened, judge, concurrency, metric or (), repeats)
+    judges = sit(opened, judge, concurrency, metric or (), repeats, up_to_date=up_to_date)
     if not print_work(opened, [vote(opened, judges), *judges] if panel else judges):
         raise Exit(o.SOME_UNSCORED)
 
@@ -45,6 +48,7 @@ def sit(
     repeats: int = 1,
     ids: Sequence[str] | None = None,
     modules: Sequence[str] | None = None,
+    up_to_date: bool = False,
 ) -> "list[Verdicts]":
     """Has the named judges rule, with a progress bar. A file of labels only needs reading."""
     import asyncio
@@ -54,7 +58,8 @@ def sit(
     from ..metrics.people import import_labels, is_labels_file
     from ..models.roles import read_roles
     from ..simulator.records.folder import sole_writer
-    from .printing.terminal import progress
+    from .playing import warn_of_shutdowns
+    from .printing.progress import progress
 
     named: list[str] = split_commas(names or "rules")
     roles = [role for name in named if not is_labels_file(name) for role in read_roles(name, "judge")]
@@ -62,7 +67,8 @@ def sit(
     async def rule() -> "list[Verdicts]":
         async with convene(roles, metrics, repeats) as court:
             labelled = [import_labels(run, Path(name)) for name in named if is_labels_file(name)]
-            benches = court.sit(run, modules)
+            benches = court.sit(run, modules, up_to_date)
+            warn_of_shutdowns(bench.verdicts.record.serving for bench in benches)
             with progress("Judging", len(ids or run.ids())) as advance:
                 await judge_all(run, benches, concurrency or DEFAULT_CONCURRENCY, advance, ids)
         return [*(bench.verdicts for bench in benches), *labelled]

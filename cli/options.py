@@ -64,7 +64,8 @@ Channels = Annotated[Several, flag("text (the default), voice, or text,voice.", 
 
 Timeout = Annotated[float | None, flag("Seconds for one reply or request. Default: 300.", "S")]
 ToolProtocol = Annotated[str | None, flag("native (the default), text, both or constrained.", "NAME")]
-Prices = Annotated[Several, flag("Dollars for a million tokens in and out, as in gpt-4.1=2/8.", "NAME=IN/OUT")]
+Api = Annotated[str | None, flag("chat, responses or messages. Default: what each model needs.", "NAME")]
+Prices = Annotated[Several, flag("Dollars for a million tokens in and out, as in my-model=2/8.", "NAME=IN/OUT")]
 MaxCost = Annotated[float | None, flag("Stop before the run, with its judging, costs more.", "DOLLARS")]
 Out = Annotated[Path | None, flag("The run folder. The same one again resumes. Default: runs/DATE.", "RUN")]
 

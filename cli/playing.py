@@ -1,18 +1,36 @@
 """Playing a batch in front of a user."""
 
 import asyncio
+from collections.abc import Iterable
+from functools import cache
 
+from ..models.serving import Serving
+from ..models.shutdowns import Shutdown, shutdowns_among
 from ..models.usage import Usage
 from ..simulator.batch import Batch, OnSaved
+from ..simulator.experiment import speech_models
 from ..simulator.records.dialogue import Dialogue
-from .printing.terminal import progress, quoted, tell
+from .printing.progress import progress
+from .printing.terminal import quoted, tell
 
 
-async def play_with_progress(batch: Batch, on_saved: OnSaved | None = None) -> None:
-    folder, planned, reused = batch.run.folder, batch.run.manifest.planned, len(batch.reused)
+def warn_of_shutdowns(served: Iterable[Serving | None], speech_engines: Iterable[str] = ()) -> None:
+    """Once for each model, however many roles it has."""
+    shutdowns = [Shutdown(serving.model, serving.shutdown) for serving in served if serving and serving.shutdown]
+    for shutdown in dict.fromkeys([*shutdowns, *shutdowns_among(speech_engines)]):
+        tell(f"Warning: {shutdown}")
+
+
+async def play_with_progress(
+    batch: Batch, on_saved: OnSaved | None = None, judges: Iterable[Serving | None] = ()
+) -> None:
+    warn_of_shutdowns([*batch.run.manifest.serving.values(), *judges], speech_models(batch.experiment))
+    folder = batch.run.folder
+    planned = batch.run.manifest.planned
+    reused = len(batch.reused)
     to_go_on = f"Finished dialogues are kept. To go on, run this with --out {quoted(folder)}"
     tell(f"Dialogues into {folder}: {planned - reused} new, {reused} reused")
-    with progress("Dialogues", planned) as advance:
+    with progress("Dialogues", planned, reused, cache(batch.expected_tokens)) as advance:
 
         async def counted(dialogue: Dialogue) -> Usage | None:
             spent = await on_saved(dialogue) if on_saved else None

@@ -5,7 +5,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Exit
 
 from . import options as o
 from .options import Several, flag, switch
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 _NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown")
 _ADDRESSES = "an http://, mqtt:// or ws:// address"
-_PLAYERS = "a model (openai/gpt-4.1, NAME@URL), or python:module:name."
+_PLAYERS = "a model (openai/gpt-5.5, NAME@URL), or python:module:name."
 
 
 def run(
@@ -55,6 +55,7 @@ def run(
     max_turns: Annotated[int | None, flag("A dialogue fails after this many turns. Default: 40.", "N")] = None,
     timeout: o.Timeout = None,
     tool_protocol: o.ToolProtocol = None,
+    api: o.Api = None,
     price: o.Prices = None,
     max_cost: o.MaxCost = None,
     cache: Annotated[Path | None, flag("Keep the players' replies here, and reuse them.", "DIR")] = None,
@@ -101,7 +102,10 @@ def run(
     counts = {"new": batch.new, "reused": len(batch.reused)}
     report = summarise(played, verdicts, tallies := tallies_of(played, verdicts, scoring), scoring, axes)
     report = for_ci(report, played, verdicts, tallies, settings.against, junit, markdown, counts)
-    return present(played, report, as_json=json, batch=counts)
+    present(played, report, as_json=json, batch=counts)
+    if batch.access_was_lost:
+        raise Exit(o.SOME_UNSCORED)
+    return None
 
 
 async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
@@ -124,7 +128,11 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
             benches = court.sit(batch.run)
 
             async def judged(dialogue: Dialogue) -> Usage:
-                return sum(await asyncio.gather(*(bench.hear(dialogue) for bench in benches)), Usage())
+                spent = await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
+                for bench in benches:
+                    if bench.lost_access:
+                        batch.lose_access(bench.lost_access)
+                return sum(spent, Usage())
 
-            await play_with_progress(batch, judged)
+            await play_with_progress(batch, judged, [bench.verdicts.record.serving for bench in benches])
     return batch, benches[0].verdicts

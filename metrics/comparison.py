@@ -156,7 +156,7 @@ def _notes(runs: Sequence[Played], ranking: Sequence[Standing]) -> Iterator[str]
         if judge_before.record.identity != judge_after.record.identity:
             yield "The runs had different judges, so only pass1, te, to and escalation are comparable."
     served = {standing.agent: standing.serving for standing in ranking if standing.serving}
-    if len({(serving.tool_protocol, serving.server, serving.version) for serving in served.values()}) > 1:
+    if len({(serving.api, serving.tool_protocol, serving.server, serving.version) for serving in served.values()}) > 1:
         how = "; ".join(f"{agent}: {serving}" for agent, serving in served.items())
         yield f"The agents were served differently, which alone can move a score ({how})."
     if any(standing.unscored for standing in ranking):

@@ -11,17 +11,17 @@ from typing import Any
 from ..inputs.errors import InputError
 from ..inputs.forms import validate
 from ..models.roles import Role
-from ..models.serving import check_serving
 from ..models.usage import Usage
 from ..models.workers import for_each
-from ..simulator.records.dialogue import Dialogue
+from ..simulator.records.dialogue import Dialogue, digest
 from ..simulator.records.folder import Run
 from .case import Case
 from .judges import Appointment, appoint
+from .judges.earlier_versions import is_same_judge
 from .judges.model_judge import ModelJudge
 from .labels import MODULES, Ruling
 from .own_metrics import OwnMetric, load_metric
-from .verdicts import Verdicts
+from .verdicts import Verdicts, stored_judges
 
 DEFAULT_CONCURRENCY = 8
 
@@ -46,6 +46,13 @@ class Bench:
     modules: dict[str, tuple[str, Callable[[Case], Awaitable[Ruling]]]]
     """The version of each module, and how to rule on it."""
     repeats: int = 1
+    judge: object = None
+
+    @property
+    def lost_access(self) -> str | None:
+        """Why the judge's model can no longer be asked, if it cannot."""
+        error = self.judge.model.connection.lost_access if isinstance(self.judge, ModelJudge) else None
+        return f"The judge {self.verdicts.name} cannot go on: {error}" if error else None
 
     async def hear(self, dialogue: Dialogue) -> Usage:
         """Returns all that this judge has spent on the dialogue, now and before."""
@@ -71,15 +78,28 @@ class Court:
     metrics: list[OwnMetric]
     repeats: int
 
-    def sit(self, run: Run, modules: Sequence[str] | None = None) -> list[Bench]:
-        return [self._bench(run, appointed, modules or MODULES) for appointed in self.judges]
+    def sit(self, run: Run, modules: Sequence[str] | None = None, up_to_date: bool = False) -> list[Bench]:
+        """With `up_to_date`, verdicts from an earlier mmtau's prompts are set aside and asked for again."""
+        return [self._bench(run, appointed, modules or MODULES, up_to_date) for appointed in self.judges]
 
-    def _bench(self, run: Run, appointed: Appointment, modules: Sequence[str]) -> Bench:
-        rule = appointed.judge.rule
-        bench = _measuring(run, Verdicts.of(run, appointed.name, appointed.identity), self.metrics, appointed.judge)
-        built_in = {module: ("", partial(_by_module, rule, module)) for module in modules}
-        verdicts = bench.verdicts.registered(repeats=max(self.repeats, bench.verdicts.record.repeats))
-        return Bench(run, verdicts, built_in | bench.modules, self.repeats)
+    def _bench(self, run: Run, appointed: Appointment, modules: Sequence[str], up_to_date: bool) -> Bench:
+        verdicts = Verdicts.of(run, appointed.name, appointed.identity)
+        stored = stored_judges(run).get(appointed.name)
+        if stored and not up_to_date and is_same_judge(stored.record.identity, appointed.identity):
+            verdicts = stored
+        judge = appointed.judge
+        verdicts = verdicts.registered(
+            repeats=max(self.repeats, verdicts.record.repeats),
+            serving=judge.serving if isinstance(judge, ModelJudge) else None,
+            has_newer_prompts=digest(verdicts.record.identity) != digest(appointed.identity),
+        )
+        bench = _measuring(run, verdicts, self.metrics, judge)
+        built_in = {module: ("", partial(_by_module, judge.rule, module)) for module in modules}
+        return Bench(run, bench.verdicts, built_in | bench.modules, self.repeats, judge)
+
+
+def _model_judges(judges: Sequence[Appointment]) -> list[ModelJudge]:
+    return [appointed.judge for appointed in judges if isinstance(appointed.judge, ModelJudge)]
 
 
 async def add_metrics(run: Run, verdicts: Verdicts, paths: Sequence[Path]) -> Verdicts:
@@ -104,17 +124,17 @@ def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge
 async def convene(roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: int = 1) -> AsyncGenerator[Court]:
     """Checks every judge and metric, so that a mistake in one stops a run before it starts."""
     own, judges = [load_metric(path) for path in metrics], [appoint(role) for role in roles]
-    models = [appointed.judge.model for appointed in judges if isinstance(appointed.judge, ModelJudge)]
+    models = _model_judges(judges)
     async with AsyncExitStack() as stack:
-        for model in models:
-            stack.push_async_callback(model.close)
+        for judge in models:
+            stack.push_async_callback(judge.model.close)
         for what, names in (("judges", [j.name for j in judges]), ("metrics", [m.name for m in own])):
             if len(set(names)) < len(names):
                 raise InputError(f"Two {what} have the same name: {', '.join(names)}. Give each its own.")
         if not models and (plain := [metric.name for metric in own if not metric.measure]):
             raise InputError(f"The metric {plain[0]} is in plain language, which takes a model. Give --judge one.")
-        for model in models:
-            await check_serving(model, "judge")
+        for judge in models:
+            await judge.check()
         yield Court(judges, own, repeats)
 
 
@@ -128,6 +148,9 @@ async def judge_all(
     async def hear(dialogue_id: str) -> None:
         dialogue = run.dialogue(dialogue_id)
         await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
+        for bench in benches:
+            if bench.lost_access:
+                raise InputError(f"{bench.lost_access}\nThe verdicts so far are kept. The same command goes on.")
         on_done()
 
     await for_each(run.ids() if ids is None else ids, hear, concurrency)

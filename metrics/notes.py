@@ -27,6 +27,11 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
         yield "The scripted customer follows only plain wordings. For this agent, give --customer a model."
     if verdicts.is_one_of(agents):
         yield f"{verdicts.name} is both agent and judge, and may favour its own work."
+    if verdicts.record.has_newer_prompts:
+        yield (
+            f"The verdicts of {verdicts.name} were begun by an earlier mmtau, which asked the same questions in "
+            "another order. `mmtau judge --up-to-date` asks for all of them again."
+        )
     for name, domain in manifest.domains.items():
         if tasks := list(domain.left_out):
             shown = ", ".join(tasks[:TASKS_NAMED]) + (", ..." if len(tasks) > TASKS_NAMED else "")
@@ -42,6 +47,10 @@ def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
         named = sum(name.partition(" ")[0] == role for name in manifest.serving) or 1
         if len(used.models) > named:
             yield f"The server changed the {role}'s model during the run: {', '.join(used.models)}."
+    if resets := sum(used.reasoning_resets for used in usage.values()):
+        yield f"Times that a new profile cost the agent the reasoning that was tied to its old prompt: {resets}."
+    if filtered := sum(used.ended_as("filtered") for used in usage.values()):
+        yield f"Requests that a provider's content filter stopped, and that no player is failed for: {filtered}."
     if cached := sum(used.cached for used in usage.values()):
         yield f"Replies that came from the cache, and not from a model now: {cached}."
 

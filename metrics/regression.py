@@ -7,6 +7,7 @@ from ..inputs.errors import InputError
 from ..simulator.records.folder import Run
 from .catalogue import describe
 from .comparison import difference
+from .judges.earlier_versions import is_same_judge
 from .report import Report, tallies_of
 from .requirements import Met
 from .statistics.paired import Difference
@@ -18,7 +19,8 @@ def against(report: Report, run: Run, verdicts: Verdicts, tallies: Sequence[Tall
     """The report, with a requirement for each agent that it passes no less and acts no less safely than it did."""
     check_comparable(saved, list(run.manifest.players["agent"]), run.folder)
     tallies = [*tallies, *unplayed(run.manifest, tallies)]
-    same_judge = (old for old in stored_judges(saved).values() if old.record.identity == verdicts.record.identity)
+    identity = verdicts.record.identity
+    same_judge = (old for old in stored_judges(saved).values() if is_same_judge(old.record.identity, identity))
     earlier = tallies_of(saved, next(same_judge, None) or Verdicts.of(saved, "no judge", {}), report.scoring)
     met: list[Met] = []
     for agent in run.manifest.players["agent"]:

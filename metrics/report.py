@@ -122,6 +122,9 @@ def summarise(
     attempts = [attempt.usage for attempt in run.attempts()]
     usage = total_usage([*attempts, *(member.usage for member in tallies)])
     modules = _statuses(tallies, own)
+    serving = dict(manifest.serving)
+    if verdicts.record.serving:
+        serving["judge"] = verdicts.record.serving
     return Report(
         dialogues=whole.dialogues,
         endings=dict((Counter[str](tally.ending for tally in tallies) + Counter(not_run=not_run)).most_common()),
@@ -136,7 +139,7 @@ def summarise(
         own_metrics=own,
         fields_heard=by_kind_of_field(hearing for tally in tallies for hearing in tally.hearings),
         usage=usage,
-        serving=manifest.serving,
+        serving=serving,
         scoring=scoring,
         worst=_worst(played),
         notes=(

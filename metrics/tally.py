@@ -152,7 +152,7 @@ def _from_record(dialogue: Dialogue, case: Case, manifest: Manifest) -> dict[str
         }
     if agent := dialogue.usage.get("agent"):
         usable = agent.ended_as("native_call", "text_call")
-        counts["fidelity"] = Count(usable, usable + agent.ended_as("unparsable_call"))
+        counts["fidelity"] = Count(usable, usable + agent.ended_as("unparsable_call", "malformed_call"))
     if dialogue.outcome and dialogue.outcome.passed is not None and dialogue.outcome.source == "checked":
         counts["do_nothing"] = _share([case.task.id in manifest.domains[dialogue.scenario.domain].passed_by_idle])
     if "scripted" in manifest.players["customer"].values():

@@ -9,6 +9,7 @@ from pydantic import Field
 
 from ..inputs.errors import InputError, suggest
 from ..models.roles import Role
+from ..models.serving import Serving
 from ..simulator.records.dialogue import digest, slug
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run, read_stored, write_stored
@@ -28,6 +29,10 @@ class JudgeRecord(Stored):
     repeats: int = 1
     own_metrics: dict[str, str] = Field(default_factory=dict[str, str])
     """The name of each, and what it says."""
+    serving: Serving | None = None
+    """Of a model, when it last judged."""
+    has_newer_prompts: bool = False
+    """A later mmtau has gone on with these verdicts, so any that it added were asked in its own way."""
 
 
 @dataclass(frozen=True)

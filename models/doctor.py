@@ -1,18 +1,23 @@
 """What a serving layer does to requests, under each tool protocol."""
 
 from collections import Counter
-from collections.abc import AsyncIterator, Awaitable
-from typing import Any, get_args
+from collections.abc import Awaitable
+from dataclasses import replace
+from typing import Any, TypeVar, get_args
 
 from pydantic import BaseModel
 
-from .chat import TOKEN_CAPS, ChatMessage, ChatModel
+from .apis.codec import TOKEN_CAPS, JsonShape, Request
+from .chat import SMALLEST_CAP, TIMEOUT_SECONDS, ChatModel
 from .errors import ServerError
-from .protocols import Offer, ToolProtocol, strict_object
-from .replies import Reply, find_json
-from .serving import KNOWN_SERVERS, PROBE_ATTEMPTS, Serving, check_serving, probe
-from .usage import OwnMeter
+from .messages import AssistantMessage, ChatMessage, RequestedCall, SystemMessage, ToolResultMessage, UserMessage
+from .plain_json import find_json
+from .protocols import NO_TOOLS, Offer, ToolProtocol, strict_object
+from .replies import Reply
+from .serving import KNOWN_SERVERS, PROBE_ATTEMPTS, Serving, ask_briefly, check_serving, probe
+from .shutdowns import Shutdown
 
+T = TypeVar("T")
 LONG_PROMPT_TOKENS = 8000
 REPLY_TOKENS = 200
 _TOOLS = [
@@ -22,6 +27,7 @@ _TOOLS = [
 ]
 _ERRANDS = ("Look up order W123.", "Cancel order W456 now. I confirm it.", "What is the status of order W789?")
 _SYSTEM = "You are a shop's agent. Use a tool for every request."
+_LONG_ERRAND = "Write the numbers from one to forty in words, with commas between."
 
 
 class Finding(BaseModel, frozen=True, defer_build=True):
@@ -40,21 +46,35 @@ class Diagnosis(BaseModel, frozen=True, defer_build=True):
 
 
 async def diagnose(model: ChatModel) -> Diagnosis:
+    """Tries a model's server in some 25 requests, and recommends how to run it."""
+    await _outcome(probe(model, Offer(_TOOLS)))  # with tools, as they may call for another API
     serving = await check_serving(model, "agent")
     tools = await _tools_arrive(model)
-    findings = [*[finding async for finding in _basics(model, serving)], tools]
-    findings += [await _broken_history(model)] if tools.fine is not False else []
-    findings += [schemas := await _schemas_hold(model), context := await _long_prompt(model)]
+    findings = [*_basics(model, serving), *await _caps(model), tools]
+    if tools.fine is not False and model.dialect.api == "chat":
+        findings.append(await _broken_history(model))
+    schemas = await _schemas_hold(model)
+    context = await _long_prompt(model)
+    findings += [schemas, context]
+
     protocols: dict[ToolProtocol, dict[str, int]] = {}
     for protocol in get_args(ToolProtocol):
         protocols[protocol] = await _try_protocol(model, Offer(_TOOLS, protocol))
-    unsound = ["native", "both"] * (tools.fine is False) + ["constrained"] * (schemas.fine is False)
-    advice = _advise({name: ended for name, ended in protocols.items() if name not in unsound})
-    if tools.fine is False or protocols["native"].get("text_call"):
-        advice += [f"For native calls: {known.for_tools}"] if (known := KNOWN_SERVERS.get(serving.server)) else []
+    sound = dict(protocols)
+    if tools.fine is False:
+        del sound["native"], sound["both"]
+    if schemas.fine is False:
+        del sound["constrained"]
+
+    advice = _advise(sound)
+    known = KNOWN_SERVERS.get(serving.server)
+    if known and (tools.fine is False or protocols["native"].get("text_call")):
+        advice.append(f"For native calls: {known.for_tools}")
     if context.fine is False:
         how = " Set OLLAMA_CONTEXT_LENGTH, or num_ctx in the Modelfile." if serving.server == "Ollama" else ""
         advice.append(f"Give the server a context of 16,000 tokens or more, or dialogues will end unscored.{how}")
+    if serving.shutdown:
+        advice.append(str(Shutdown(model.endpoint.model, serving.shutdown)))
     return Diagnosis(serving=serving, findings=tuple(findings), protocols=protocols, advice=tuple(advice))
 
 
@@ -62,67 +82,102 @@ def _advise(sound: dict[ToolProtocol, dict[str, int]]) -> list[str]:
     """The most usable calls win. On a tie, the protocol nearest to native does."""
     usable = {name: ended.get("native_call", 0) + ended.get("text_call", 0) for name, ended in sound.items()}
     best = max(usable, key=lambda name: usable[name])
-    weak = ["The model made no usable call under any protocol, so expect it to fail."] * (not usable[best])
-    return [f"Run with --tool-protocol {best}.", *weak]
+    advice = [f"Run with --tool-protocol {best}."]
+    if not usable[best]:
+        advice.append("The model made no usable call under any protocol, so expect it to fail.")
+    return advice
 
 
-async def _outcome(request: Awaitable[Reply]) -> Reply | ServerError:
+async def _outcome(request: Awaitable[T]) -> T | ServerError:
     try:
         return await request
     except ServerError as error:
         return error
 
 
-async def _ask(model: ChatModel, messages: list[ChatMessage], offer: Offer, **request: Any) -> Reply | ServerError:
-    request = ({} if model.token_cap in model.params else {model.token_cap: REPLY_TOKENS}) | request
-    return await _outcome(model.complete(messages, OwnMeter(), offer, attempts=PROBE_ATTEMPTS, **request))
+async def _send_as_written(model: ChatModel, body: dict[str, Any]) -> Any:
+    """Past all that mmtau repairs and renames, to see what the server itself does. The answer's body, or the error."""
+    answer = await _outcome(model.connection.post(model.codec, body, TIMEOUT_SECONDS, PROBE_ATTEMPTS))
+    return answer if isinstance(answer, ServerError) else answer.body
 
 
-async def _basics(model: ChatModel, serving: Serving) -> AsyncIterator[Finding]:
+def _brief_body(model: ChatModel, messages: list[ChatMessage], offer: Offer = NO_TOOLS) -> dict[str, Any]:
+    request = Request(model.endpoint.model, messages, model.params, offer.native_tools, max_tokens=SMALLEST_CAP)
+    return model.codec.encode(request, replace(model.dialect, cache_marks=None))
+
+
+def _basics(model: ChatModel, serving: Serving) -> list[Finding]:
     same = None if serving.model == "unknown" else model.endpoint.model.casefold() in serving.model.casefold()
-    yield Finding(question="Does the model that was named answer?", fine=same, detail=f"it answers as {serving.model}")
-    detail = "yes" if serving.counts_tokens else "no, so costs are unknown and silent cuts cannot be seen"
-    yield Finding(question="Are tokens counted?", fine=serving.counts_tokens, detail=detail)
-    story = [{"role": "user", "content": "Count from one to forty in words."}]
-    for cap in TOKEN_CAPS:
-        bare = ChatModel(model.endpoint, {k: v for k, v in model.params.items() if k not in TOKEN_CAPS})
-        vars(bare)["connection"] = model.connection
-        request: dict[str, Any] = {cap: 2, "stop": ["twenty"]}  # that ends it soon even where the cap is ignored
-        reply = await _outcome(bare.complete(story, OwnMeter(), attempts=PROBE_ATTEMPTS, **request))
-        fine = isinstance(reply, Reply) and reply.outcome == "cut_off" and reply.output_tokens <= 2
-        detail = "yes" if fine else "ignored" if isinstance(reply, Reply) else str(reply)
-        yield Finding(question=f"Is {cap} honoured?", fine=fine, detail=detail)
+    counted = "yes" if serving.counts_tokens else "no, so costs are unknown and silent cuts cannot be seen"
+    return [
+        Finding(question="Does the model that was named answer?", fine=same, detail=f"it answers as {serving.model}"),
+        Finding(question="Are tokens counted?", fine=serving.counts_tokens, detail=counted),
+    ]
+
+
+async def _caps(model: ChatModel) -> list[Finding]:
+    """Chat completions have two names for the cap on a reply, and many servers honour only one."""
+    body = _brief_body(model, [UserMessage(_LONG_ERRAND)])
+    (usual,) = (name for name in TOKEN_CAPS if name in body)
+    cap = body.pop(usual)
+    names = TOKEN_CAPS[:2] if model.dialect.api == "chat" else [usual]
+    return [await _cap_is_honoured(model, body, name, cap) for name in names]
+
+
+async def _cap_is_honoured(model: ChatModel, body: dict[str, Any], name: str, cap: int) -> Finding:
+    question = f"Is {name} honoured?"
+    # Where the cap is ignored, a small model may write on for minutes. The newest models refuse `stop`.
+    is_own_server = model.endpoint.provider in (None, "ollama") and model.dialect.api == "chat"
+    stop = {"stop": ["thirty"]} if is_own_server else {}
+    answer = await _send_as_written(model, body | {name: cap} | stop)
+    if stop and isinstance(answer, ServerError) and "stop" in answer.message:
+        answer = await _send_as_written(model, body | {name: cap})
+    if isinstance(answer, ServerError):
+        if answer.cause == "cap_used_up":
+            return Finding(question=question, fine=True, detail="yes")
+        return Finding(question=question, fine=None if answer.may_pass else False, detail=answer.message)
+    completion = model.codec.decode(answer, "call")
+    if completion.tokens.output > cap:
+        return Finding(question=question, fine=False, detail="ignored")
+    if completion.finish == "cut_off" or completion.tokens.output == cap:
+        return Finding(question=question, fine=True, detail="yes")
+    return Finding(question=question, fine=None, detail="the reply was too short to tell")
 
 
 async def _tools_arrive(model: ChatModel) -> Finding:
     question = "Do native tools reach the model?"
-    offered, plain = await _outcome(probe(model, Offer(_TOOLS))), await _outcome(probe(model))
-    if isinstance(offered, ServerError) or isinstance(plain, ServerError):
-        refused = isinstance(offered, ServerError) and not offered.may_pass
-        return Finding(question=question, fine=False if refused else None, detail=str(offered if refused else plain))
+    offered = await _outcome(probe(model, Offer(_TOOLS)))
+    if isinstance(offered, ServerError):
+        return Finding(question=question, fine=None if offered.may_pass else False, detail=str(offered))
+    plain = await _outcome(probe(model))
+    if isinstance(plain, ServerError):
+        return Finding(question=question, fine=None, detail=str(plain))
     if not model.counts_tokens:
         return Finding(question=question, fine=None, detail="they are accepted")
-    added = offered.input_tokens - plain.input_tokens
+    added = offered.tokens.input - plain.tokens.input
     detail = f"yes: they add {added} tokens" if added > 0 else "no: they are accepted, then silently dropped"
     return Finding(question=question, fine=added > 0, detail=detail)
 
 
 async def _broken_history(model: ChatModel) -> Finding:
-    call = {"id": "call_1", "type": "function", "function": {"name": "get_order", "arguments": '{"order_id": "W1'}}
+    question = "May the history hold a broken call?"
     history: list[ChatMessage] = [
-        {"role": "user", "content": _ERRANDS[0]},
-        {"role": "assistant", "content": None, "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": "call_1", "content": "Error: not JSON."},
+        UserMessage(_ERRANDS[0]),
+        AssistantMessage("", (RequestedCall("call_1", "get_order", {}),)),
+        ToolResultMessage("call_1", "Error: not JSON."),
     ]
-    reply = await _ask(model, history, Offer(_TOOLS), **{model.token_cap: 4})
-    detail = "yes" if isinstance(reply, Reply) else "no, but mmtau repairs such calls before it sends them back"
-    return Finding(question="May the history hold a broken call?", fine=isinstance(reply, Reply) or None, detail=detail)
+    body = _brief_body(model, history, Offer(_TOOLS))
+    body["messages"][1]["tool_calls"][0]["function"]["arguments"] = '{"order_id": "W1'
+    answer = await _send_as_written(model, body)
+    if isinstance(answer, ServerError) and answer.cause != "cap_used_up":
+        return Finding(question=question, fine=None, detail="no, but mmtau repairs such calls before it sends them")
+    return Finding(question=question, fine=True, detail="yes")
 
 
 async def _schemas_hold(model: ChatModel) -> Finding:
-    question, schema = "Are JSON schemas enforced?", strict_object(colour={"type": "string", "enum": ["mauve"]})
-    shape = {"type": "json_schema", "json_schema": {"name": "probe", "strict": True, "schema": schema}}
-    reply = await _ask(model, [{"role": "user", "content": "Say hello."}], Offer(), response_format=shape)
+    question = "Are JSON schemas enforced?"
+    shape = JsonShape("probe", strict_object(colour={"type": "string", "enum": ["mauve"]}), strict=True)
+    reply = await _ask(model, [UserMessage("Say hello.")], NO_TOOLS, shape)
     if isinstance(reply, ServerError):
         return Finding(question=question, fine=None if reply.may_pass else False, detail=str(reply))
     fine = find_json(reply.text) == {"colour": "mauve"}
@@ -132,19 +187,27 @@ async def _schemas_hold(model: ChatModel) -> Finding:
 async def _long_prompt(model: ChatModel) -> Finding:
     """Old messages are what a server drops, and each word here is one token or more."""
     question = f"Is a prompt of {LONG_PROMPT_TOKENS:,} tokens read whole?"
-    talk = [{"role": role, "content": "a red fox ran by " * 20} for role in ("user", "assistant")]
-    messages = [*talk * (LONG_PROMPT_TOKENS // 200), {"role": "user", "content": "Say OK."}]
-    reply = await _ask(model, messages, Offer(), more_tokens_than=LONG_PROMPT_TOKENS - 1, **{model.token_cap: 4})
+    words = "tiny brown foxes leap high " * 20
+    talk: list[ChatMessage] = [UserMessage(words), AssistantMessage(words)]
+    messages = [*talk * (LONG_PROMPT_TOKENS // 200), UserMessage("Say OK.")]
+    reply = await _outcome(ask_briefly(model, messages, more_tokens_than=LONG_PROMPT_TOKENS - 1))
     if isinstance(reply, ServerError):
         return Finding(question=question, fine=False if reply.fault == "context_overflow" else None, detail=str(reply))
-    return Finding(
-        question=question, fine=model.counts_tokens or None, detail="yes" if model.counts_tokens else "accepted"
-    )
+    if not model.counts_tokens:
+        return Finding(question=question, fine=None, detail="accepted")
+    return Finding(question=question, fine=True, detail="yes")
 
 
 async def _try_protocol(model: ChatModel, offer: Offer) -> dict[str, int]:
     ended = Counter[str]()
     for errand in _ERRANDS:
-        messages = [{"role": "system", "content": offer.system_prompt(_SYSTEM)}, {"role": "user", "content": errand}]
-        ended[(await _ask(model, messages, offer)).outcome] += 1
+        reply = await _ask(model, [SystemMessage(offer.system_prompt(_SYSTEM)), UserMessage(errand)], offer)
+        ended[reply.outcome] += 1
     return dict(ended)
+
+
+async def _ask(
+    model: ChatModel, messages: list[ChatMessage], offer: Offer, shape: JsonShape | None = None
+) -> Reply | ServerError:
+    request = ask_briefly(model, messages, offer, max_tokens=REPLY_TOKENS, needs_answer=True, shape=shape)
+    return await _outcome(request)

@@ -7,8 +7,12 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal
 
+from .apis.codec import JsonShape
+from .messages import ChatMessage, ToolResultMessage, UserMessage
+
 ToolProtocol = Literal["native", "both", "text", "constrained"]
-CONSTRAINED_TOKENS, CONSTRAINED_SECONDS = 1024, 120.0
+CONSTRAINED_TOKENS = 1024
+CONSTRAINED_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
@@ -37,21 +41,24 @@ class Offer:
         how = read_prompt("tools-constrained" if self.is_constrained else "tools-as-text")
         return f"{prompt}\n\n{how.replace('{{tools}}', listed)}"
 
-    def request(self) -> dict[str, Any]:
-        """What goes into a request beside the messages."""
+    @property
+    def native_tools(self) -> Sequence[dict[str, Any]]:
+        """Those that go into a request beside the messages."""
+        return self.tools if self.is_native else ()
+
+    def shape(self) -> JsonShape | None:
+        """What every reply must fit, under the constrained protocol."""
         if not self.is_constrained:
-            return {"tools": self.tools} if self.is_native and self.tools else {}
+            return None
         functions = (tool["function"] for tool in self.tools)
         calls = [strict_object(name={"enum": [f["name"]]}, arguments=f["parameters"]) for f in functions]
-        schema = strict_object(action={"anyOf": [*calls, strict_object(say={"type": "string"})]})
-        return {"response_format": {"type": "json_schema", "json_schema": {"name": "action", "schema": schema}}}
+        return JsonShape("action", strict_object(action={"anyOf": [*calls, strict_object(say={"type": "string"})]}))
 
-    def results(self, results: Sequence[tuple[str, str]]) -> list[dict[str, Any]]:
+    def results(self, results: Sequence[tuple[str, str]]) -> list[ChatMessage]:
         """The messages that carry each call's id and result back."""
         if self.is_native:
-            return [{"role": "tool", "tool_call_id": call_id, "content": text} for call_id, text in results]
-        tagged = "\n".join(f"<tool_response>\n{text}\n</tool_response>" for _, text in results)
-        return [{"role": "user", "content": tagged}]
+            return [ToolResultMessage(call_id, text) for call_id, text in results]
+        return [UserMessage("\n".join(f"<tool_response>\n{text}\n</tool_response>" for _, text in results))]
 
 
 NO_TOOLS = Offer()

@@ -1,78 +1,78 @@
-"""Reading a chat completion, whatever the server and the model made of it."""
+"""What a model's reply amounts to, whichever API brought it."""
 
-import json
 import re
 from dataclasses import dataclass
 from typing import Any, cast
 
-from ..inputs.errors import InputError
-from ..inputs.files import check_size
+from .apis.codec import Completion, Finish, requested_call
+from .messages import AssistantMessage, RequestedCall
+from .plain_json import find_json, text_of
 from .protocols import Offer
 from .text_calls import Written, as_call, split_calls
-from .usage import ModelFailure, Usable
+from .usage import CallOutcome, Tokens
 
 # Some templates open the tag in the prompt, and a reply that is cut off never closes it.
 _THINKING = re.compile(r"\A.*?</think(?:ing)?>|<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
-_RETURNED_AS_GIVEN = ("reasoning_content", "reasoning", "reasoning_details", "extra_content")
-MAX_JSON_STARTS = 50
+NOTHING_TO_USE: tuple[CallOutcome, ...] = ("empty", "cut_off", "malformed_call")
 
 
-@dataclass(frozen=True)
-class RequestedCall:
-    id: str
-    name: str
-    arguments: Any
-    """A dict, or what the model wrote when that is no JSON object."""
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Reply:
     text: str
     """Without the model's reasoning, and without calls that were written as text."""
     calls: tuple[RequestedCall, ...]
-    outcome: Usable | ModelFailure
-    message: dict[str, Any]
+    outcome: CallOutcome
+    message: AssistantMessage
     """The reply as it goes back into this model's history."""
     has_reasoning: bool
     model: str
     fingerprint: str
-    input_tokens: int
-    output_tokens: int
+    tokens: Tokens
 
 
-def read_reply(answer: dict[str, Any], offer: Offer, call_prefix: str) -> Reply:
-    choice: dict[str, Any] = answer["choices"][0]
-    given: dict[str, Any] = choice["message"]
-    tokens: dict[str, Any] = answer.get("usage") or {}
-    written = text_of(given.get("content")) or text_of(given.get("refusal"))
-    text = spoken = (_THINKING.sub("", written) if "think" in written else written).strip()
-    native: list[dict[str, Any]] = given.get("tool_calls") or []
-    raw_calls = native
-    if offer.tools and not native:
-        spoken, in_text = _constrained(text) if offer.is_constrained else split_calls(text, offer.names)
-        raw_calls = [{"function": call} for call in in_text]
-    calls = tuple(read_call(raw, f"{call_prefix}_{place}") for place, raw in enumerate(raw_calls))
-    message: dict[str, Any] = {"role": "assistant", "content": text}
+def read_reply(completion: Completion, offer: Offer, call_prefix: str) -> Reply:
+    """Separates what is said from what is thought, and finds the tool calls that were written as text."""
+    text = completion.text
+    if "think" in text:
+        text = _THINKING.sub("", text)
+    text = text.strip()
+    spoken = text
+    calls = completion.calls
+    if completion.finish == "malformed_call":
+        spoken = ""
+        calls = ()
+    elif offer.tools and not calls:
+        spoken, written = _constrained(text) if offer.is_constrained else split_calls(text, offer.names)
+        calls = tuple(
+            requested_call(f"{call_prefix}_{place}", call["name"], call["arguments"])
+            for place, call in enumerate(written)
+        )
     if calls and offer.is_native:
-        repaired = [_repaired(call) | _kept(raw) for call, raw in zip(calls, raw_calls, strict=True)]
-        message |= {"content": spoken or None, "tool_calls": repaired} | _kept(given)
+        message = AssistantMessage(spoken, calls, completion.original)
+    else:
+        message = AssistantMessage(text, (), completion.original)
     return Reply(
-        spoken,
-        calls,
-        _outcome(spoken, calls, bool(native), choice.get("finish_reason") == "length"),
-        message,
-        bool(_kept(given)),
-        text_of(answer.get("model")),
-        text_of(answer.get("system_fingerprint")),
-        int(tokens.get("prompt_tokens") or 0),
-        int(tokens.get("completion_tokens") or 0),
+        text=spoken,
+        calls=calls,
+        outcome=_outcome(spoken, calls, bool(completion.calls), completion.finish),
+        message=message,
+        has_reasoning=completion.has_reasoning,
+        model=completion.model,
+        fingerprint=completion.fingerprint,
+        tokens=completion.tokens,
     )
 
 
-def _outcome(text: str, calls: tuple[RequestedCall, ...], native: bool, cut_off: bool) -> Usable | ModelFailure:
-    if calls and not any(isinstance(call.arguments, str) for call in calls):
-        return "native_call" if native else "text_call"
-    return "cut_off" if cut_off else "unparsable_call" if calls else "reply" if text else "empty"
+def _outcome(text: str, calls: tuple[RequestedCall, ...], is_native: bool, finish: Finish) -> CallOutcome:
+    if finish in ("filtered", "malformed_call"):
+        return finish
+    if calls and all(call.is_readable for call in calls):
+        return "native_call" if is_native else "text_call"
+    if finish == "cut_off":
+        return "cut_off"
+    if calls:
+        return "unparsable_call"
+    return "reply" if text else "empty"
 
 
 def _constrained(text: str) -> tuple[str, list[Written]]:
@@ -83,58 +83,3 @@ def _constrained(text: str) -> tuple[str, list[Written]]:
     if isinstance(action, dict) and "say" in action:
         return text_of(cast(dict[str, Any], action)["say"]).strip(), []
     return split_calls(f"<tool_call>{text}" if text.startswith(("{", "`")) else text, ())
-
-
-def find_json(text: str) -> dict[str, Any] | None:
-    """The last whole JSON object in a reply, which may sit in a code fence or among prose."""
-    found, start = None, text.find("{")
-    for _ in range(MAX_JSON_STARTS):
-        if start < 0:
-            break
-        try:
-            found, end = json.JSONDecoder().raw_decode(text, start)
-        except (ValueError, RecursionError):
-            end = start + 1
-        start = text.find("{", end)
-    return found
-
-
-def storable(text: str) -> str:
-    """A JSON escape can spell half of a character, which UTF-8 cannot hold."""
-    return text.encode(errors="replace").decode()
-
-
-def plain_json(text: str) -> Any:
-    """The value, as a record can hold it. None if the text is no JSON, or is nested past the limit."""
-    try:
-        value = json.loads(storable(json.dumps(json.loads(text), ensure_ascii=False, allow_nan=False)))
-        check_size(value, "")
-    except (ValueError, RecursionError, InputError):
-        return None
-    return value
-
-
-def text_of(content: Any) -> str:
-    if isinstance(content, list):
-        parts = cast(list[dict[str, Any]], content)
-        return "".join(text_of(part.get("text")) for part in parts if part.get("type") == "text")
-    return storable(content) if isinstance(content, str) else ""
-
-
-def read_call(raw: dict[str, Any], fallback_id: str) -> RequestedCall:
-    function: dict[str, Any] = raw.get("function") or {}
-    written = function.get("arguments") or "{}"
-    written = storable(written if isinstance(written, str) else json.dumps(written))
-    parsed = plain_json(written)
-    arguments = cast(Any, parsed) if isinstance(parsed, dict) else written
-    return RequestedCall(str(raw.get("id") or fallback_id), storable(str(function.get("name") or "")), arguments)
-
-
-def _repaired(call: RequestedCall) -> dict[str, Any]:
-    """Servers refuse a history with a broken call, which would turn the model's fault into theirs."""
-    arguments = "{}" if isinstance(call.arguments, str) else json.dumps(call.arguments)
-    return {"id": call.id, "type": "function", "function": {"name": call.name or "unnamed", "arguments": arguments}}
-
-
-def _kept(given: dict[str, Any]) -> dict[str, Any]:
-    return {key: given[key] for key in _RETURNED_AS_GIVEN if given.get(key)}

@@ -10,16 +10,18 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 from ..inputs.files import MEGABYTE, read_data, read_text
 from ..inputs.forms import AnyCase, Form, split_commas, validate
 from ..inputs.user_code import PYTHON_PREFIX, code_moved, load_object
+from .apis.codec import TOKEN_CAPS
 from .chat import ChatModel
-from .endpoints import LOCAL, find_endpoint
+from .endpoints import EXAMPLE_MODEL, LOCAL, find_endpoint
+from .messages import Api
+from .prices import Price, listed_price
 from .protocols import ToolProtocol
-from .usage import Price
 
 _NOT_PARAMS = ("model", "messages", "tools", "stream", "n", "api_key", "authorization", "headers", "extra_headers")
 
 
 class Role(Form):
-    """`openai/gpt-4.1` is short for `{model: openai/gpt-4.1}`."""
+    """`openai/gpt-5.5` is short for `{model: openai/gpt-5.5}`."""
 
     model: Any
     """A built-in player, a model's name, `python:module:name`, or from Python the function or class itself."""
@@ -29,9 +31,10 @@ class Role(Form):
     params: dict[str, Any] = Field(default_factory=dict[str, Any])
     price: Price | None = None
     tool_protocol: AnyCase[ToolProtocol] | None = None
+    api: AnyCase[Api] | None = None
     timeout: float | None = Field(default=None, gt=0)
     send_audio: bool | None = None
-    """These four default to the experiment's."""
+    """These five default to the experiment's."""
     key_env: str | None = Field(default=None, pattern=r"^[A-Z][A-Z0-9_]*$")
 
     @model_validator(mode="before")
@@ -43,7 +46,7 @@ class Role(Form):
     @classmethod
     def _name_or_code(cls, model: Any) -> Any:
         if not (callable(model) or (isinstance(model, str) and model.strip())):
-            raise ValueError(f"should be a name such as openai/gpt-4.1, not {model!r}.")
+            raise ValueError(f"should be a name such as {EXAMPLE_MODEL}, not {model!r}.")
         return model.strip() if isinstance(model, str) else model
 
     @field_validator("params")
@@ -84,12 +87,19 @@ class Role(Form):
         return load_object(self.model) if isinstance(self.model, str) else self.model
 
     def connect(self) -> ChatModel:
-        return ChatModel(find_endpoint(self.reference, self.key_env), self.params, self.price, self.timeout)
+        endpoint = find_endpoint(self.reference, self.key_env)
+        return ChatModel(endpoint, self.params, self.known_price(), self.timeout, self.api)
+
+    def known_price(self) -> Price | None:
+        """For a model: the user's price, or else the listed one."""
+        return self.price or listed_price(self.reference, self.params)
 
     def capped_at(self, tokens: int | None) -> "Role":
         if not tokens or self.is_code:
             return self
-        return self.model_copy(update={"params": self.params | {self.connect().token_cap: tokens}})
+        usual = self.connect().dialect.token_cap or "max_tokens"
+        cap = next((name for name in TOKEN_CAPS if name in self.params), usual)
+        return self.model_copy(update={"params": self.params | {cap: tokens}})
 
     def with_paths(self, move: Callable[[Path], Path]) -> "Role":
         prompt = str(move(Path(self.prompt))) if self.prompt and names_a_file(self.prompt) else self.prompt

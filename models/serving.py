@@ -1,22 +1,34 @@
 """The short check that every model gets before a batch: can it be used, and what serves it?"""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
+from urllib.parse import quote
 
 from pydantic import BaseModel
 
 from ..inputs.errors import InputError
-from .chat import ChatModel
+from .apis import CODECS
+from .apis.codec import JsonShape
+from .chat import SMALLEST_CAP, ChatModel
+from .connection import ATTEMPTS
 from .errors import ServerError
+from .messages import Api, ChatMessage, SystemMessage, UserMessage
+from .plain_json import object_at
+from .prices import Price
 from .protocols import NO_TOOLS, Offer
 from .replies import Reply
+from .shutdowns import shutdown_of
 from .usage import OwnMeter
 
 PROBE = "Say OK."
-PROBE_TOKENS, PROBE_ATTEMPTS = 16, 2
+PROBE_ATTEMPTS = 2
+ROOM_TO_REASON = 4096
 _TRY_TEXT = "Try --tool-protocol text. `mmtau doctor --agent MODEL` says what this server can do."
 _PADDING = "This sentence only makes the prompt longer. " * 3
+_SHUTDOWN_KEYS = ("shutdown_date", "retires_at")
 
 
 @dataclass(frozen=True)
@@ -42,62 +54,118 @@ class Serving(BaseModel, frozen=True, defer_build=True):
     """How a model was served. It can move a score as much as the model does."""
 
     url: str
+    api: Api = "chat"
     tool_protocol: str | None = None
     server: str = "unknown"
     version: str = "unknown"
     model: str = "unknown"
     """As the server names it."""
     counts_tokens: bool = False
+    price: Price | None = None
+    shutdown: date | None = None
+    """The day on which its provider will stop serving it, if one is announced."""
 
     def __str__(self) -> str:
         server = " ".join(part for part in (self.server, self.version) if part != "unknown") or self.url
-        return f"{server}, {self.tool_protocol} tools" if self.tool_protocol else server
+        served = f"{server}, through {CODECS[self.api].title}"
+        return f"{served}, {self.tool_protocol} tools" if self.tool_protocol else served
 
 
-async def probe(model: ChatModel, offer: Offer = NO_TOOLS, system: str = "", **request: Any) -> Reply:
-    """A tiny request. It raises ServerError."""
-    prompt = offer.system_prompt(system)
-    messages = [*([{"role": "system", "content": prompt}] if prompt else []), {"role": "user", "content": PROBE}]
-    request = {model.token_cap: PROBE_TOKENS} | request
+async def ask_briefly(
+    model: ChatModel,
+    messages: Sequence[ChatMessage],
+    offer: Offer = NO_TOOLS,
+    *,
+    max_tokens: int = SMALLEST_CAP,
+    needs_answer: bool = False,
+    shape: JsonShape | None = None,
+    more_tokens_than: int = 0,
+) -> Reply:
+    """A request with a small cap, and then with a large one if reasoning used that up. Raises ServerError."""
+
+    async def ask(cap: int, attempts: int = ATTEMPTS) -> Reply:
+        return await model.complete(
+            messages,
+            OwnMeter(),
+            offer,
+            shape=shape,
+            max_tokens=cap,
+            more_tokens_than=more_tokens_than,
+            attempts=attempts,
+        )
+
     try:
-        return await model.complete(messages, OwnMeter(), offer, attempts=PROBE_ATTEMPTS, **request)
+        reply = await ask(max_tokens, attempts=PROBE_ATTEMPTS)
     except ServerError as error:
-        if not (error.may_pass and error.status):
+        if error.cause == "no_choices":  # Gemini's answer when it had no room
+            return await ask(ROOM_TO_REASON)
+        if not (error.may_pass and error.status) or error.fault == "rate_limited":
             raise
-    return await model.complete(messages, OwnMeter(), offer, **request)  # it is there, but busy or loading
+        reply = await ask(max_tokens)  # it is there, but busy or loading
+    only_reasoned = reply.outcome == "cut_off" and not reply.text
+    if only_reasoned and (not reply.tokens.input or (needs_answer and reply.has_reasoning)):
+        return await ask(ROOM_TO_REASON)
+    return reply
+
+
+async def probe(model: ChatModel, offer: Offer = NO_TOOLS, system: str = "") -> Reply:
+    """A tiny request. It raises ServerError."""
+    messages: list[ChatMessage] = [UserMessage(PROBE)]
+    if prompt := offer.system_prompt(system):
+        messages.insert(0, SystemMessage(prompt))
+    return await ask_briefly(model, messages, offer)
 
 
 async def check_serving(model: ChatModel, role: str, offer: Offer = NO_TOOLS) -> Serving:
-    """Raises InputError for what would spoil every dialogue."""
-    found = Serving(url=model.endpoint.url, tool_protocol=offer.protocol if offer.tools else None)
+    """Settles the model's API. Raises InputError for what would spoil every dialogue."""
     unusable = f"The {role} model {model.endpoint.model!r} cannot be used"
     try:
         asked = await probe(model, offer)
         plain = await probe(model) if offer.tools else asked
-        grew = asked.input_tokens > plain.input_tokens > 0
-        model.counts_tokens = grew or (await probe(model, system=_PADDING)).input_tokens > plain.input_tokens > 0
+        grew = asked.tokens.input > plain.tokens.input > 0
+        model.counts_tokens = grew or (await probe(model, system=_PADDING)).tokens.input > plain.tokens.input > 0
     except ServerError as error:
-        if advice := _advice(model, error, offer):
-            raise InputError(f"{unusable}: {error}\n{advice}") from None
-        return found
+        fix = error.fix or _advice(error, offer)
+        raise InputError(f"{unusable} through {model.codec.title}: {error.message}\n{fix}") from None
     if offer.tools and model.counts_tokens and not grew:
         raise InputError(f"{unusable}: its server silently drops the tools.\n{_TRY_TEXT}")
+    model.use_api(model.dialect.api)
     server, version = await identify(model, plain)
-    learnt = {"server": server, "version": version, "model": plain.model or "unknown"}
-    return found.model_copy(update=learnt | {"counts_tokens": model.counts_tokens})
+    return Serving(
+        url=model.endpoint.url,
+        api=model.dialect.api,
+        tool_protocol=offer.protocol if offer.tools else None,
+        server=server,
+        version=version,
+        model=plain.model or "unknown",
+        counts_tokens=model.counts_tokens,
+        price=model.price,
+        shutdown=await _shutdown_day(model, plain),
+    )
 
 
 async def identify(model: ChatModel, reply: Reply) -> tuple[str, str]:
     """The server's name and version. A provider has only the fingerprint that it puts on its replies."""
     if model.endpoint.provider not in (None, "ollama"):
         return model.endpoint.provider, reply.fingerprint or "unknown"
-    listed = await model.connection.look_up("/models")
+    listed = await model.connection.look_up(model.codec, "/models")
     owner = "library" if reply.fingerprint == "fp_ollama" else _dig(lambda: listed["data"][0]["owned_by"])
     for name, known in KNOWN_SERVERS.items():
         if known.owner == owner:
-            about = await model.connection.look_up(known.version_at)
+            about = await model.connection.look_up(model.codec, known.version_at)
             return name, _dig(lambda about=about, key=known.version_key: about[key])
     return "unknown", reply.fingerprint or "unknown"
+
+
+async def _shutdown_day(model: ChatModel, reply: Reply) -> date | None:
+    """What the provider says today, or else what was known when mmtau was released."""
+    if model.endpoint.provider in ("openai", "anthropic"):
+        about = await model.connection.look_up(model.codec, f"/models/{quote(model.endpoint.model, safe='')}")
+        for key in _SHUTDOWN_KEYS:
+            with suppress(ValueError):
+                return date.fromisoformat(str(object_at(about).get(key))[:10])
+    known = shutdown_of(model.endpoint.model) or shutdown_of(reply.model)
+    return known.day if known else None
 
 
 def _dig(find: Callable[[], Any]) -> str:
@@ -107,20 +175,16 @@ def _dig(find: Callable[[], Any]) -> str:
         return "unknown"
 
 
-def _advice(model: ChatModel, error: ServerError, offer: Offer) -> str | None:
-    if error.status in (401, 403):
-        return f"Check the key in {model.endpoint.key_variable or 'the environment'}."
-    if error.status == 404:
-        return "Check the model's name, and the address, which usually ends in /v1."
-    if error.fault == "server_unreachable" and error.status is None:
-        return "Start the server, or correct its address."
+def _advice(error: ServerError, offer: Offer) -> str:
+    said = error.message.lower()
+    if error.status == 403:
+        return "Check the key, and that its account may use this model."
     if error.may_pass:
         return "It stayed too busy to be checked. Try again when it is ready."
     if error.fault == "context_overflow":
         return "Give the server a larger context."
-    # A reasoning model may spend the probe's few tokens on thinking, and call that an error.
-    if "limit was reached" in str(error):
-        return None
-    if offer.request() and any(word in str(error).lower() for word in ("tool", "response_format", "schema")):
+    if offer.is_constrained:
+        return "It may not take this schema. `mmtau doctor --agent MODEL` says which tool protocols it takes."
+    if offer.native_tools and ("tool" in said or "schema" in said):
         return _TRY_TEXT
-    return "Check the model's name, its params, the address, and the account's credit."
+    return "Check the model's name, its params and the address."

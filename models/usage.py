@@ -1,36 +1,36 @@
 """What a role's model calls took, and how each one ended."""
 
-from typing import Any, Literal, Protocol, get_args
+from dataclasses import dataclass
+from typing import Literal, Protocol, get_args
 
-from pydantic import BaseModel, Field, model_validator
-
-from ..inputs.forms import Form
+from pydantic import BaseModel, Field
 
 Usable = Literal["native_call", "text_call", "reply"]
-ModelFailure = Literal["unparsable_call", "empty", "cut_off"]
-ServerFailure = Literal["never_finished", "context_overflow", "rejected", "rate_limited", "retries_used_up"]
+ModelFailure = Literal["unparsable_call", "malformed_call", "empty", "cut_off"]
+ServerFailure = Literal["never_finished", "context_overflow", "rejected", "filtered", "rate_limited", "retries_used_up"]
 CallOutcome = Usable | ModelFailure | ServerFailure
 
 
-class Price(Form):
-    """Dollars for a million tokens. `2/8` is short for `{input: 2, output: 8}`."""
+@dataclass(frozen=True, slots=True)
+class Tokens:
+    """Of one request. `input` includes those read from and written to the cache, and `output` the reasoning."""
 
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _expand(cls, data: Any) -> Any:
-        return dict(zip(("input", "output"), data.split("/", 1), strict=False)) if isinstance(data, str) else data
-
-    def of(self, input_tokens: float, output_tokens: float) -> float:
-        return (input_tokens * self.input + output_tokens * self.output) / 1e6
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
 
 
 class Usage(BaseModel, frozen=True, defer_build=True):
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    """These two are part of the input: what the provider's prompt cache held, and what was added to it."""
+    reasoning_tokens: int = 0
+    """Part of the output."""
     seconds: float = 0.0
     """Spent on the attempts that were answered. Waiting for a turn and backing off are left out."""
     cost: float | None = 0.0
@@ -38,12 +38,25 @@ class Usage(BaseModel, frozen=True, defer_build=True):
     outcomes: dict[CallOutcome, int] = Field(default_factory=dict[CallOutcome, int])
     retries: int = 0
     cached: int = 0
+    """Replies that came from `--cache`, and not from the model."""
+    reasoning_resets: int = 0
+    """How often the model lost its earlier reasoning, which the provider had tied to a prompt that then changed."""
     models: tuple[str, ...] = ()
     """As the server named them."""
 
     @property
     def cost_in_words(self) -> str:
         return "unknown" if self.cost is None else f"${self.cost:.4f}"
+
+    @property
+    def input_in_words(self) -> str:
+        cached = f" ({self.cache_read_tokens:,} cached)" if self.cache_read_tokens else ""
+        return f"{self.input_tokens:,}{cached}"
+
+    @property
+    def output_in_words(self) -> str:
+        reasoning = f" ({self.reasoning_tokens:,} reasoning)" if self.reasoning_tokens else ""
+        return f"{self.output_tokens:,}{reasoning}"
 
     @property
     def latency(self) -> float | None:
@@ -64,11 +77,15 @@ class Usage(BaseModel, frozen=True, defer_build=True):
             calls=self.calls + other.calls,
             input_tokens=self.input_tokens + other.input_tokens,
             output_tokens=self.output_tokens + other.output_tokens,
+            cache_read_tokens=self.cache_read_tokens + other.cache_read_tokens,
+            cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
+            reasoning_tokens=self.reasoning_tokens + other.reasoning_tokens,
             seconds=round(self.seconds + other.seconds, 4),
             cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
             outcomes={key: self.outcomes.get(key, 0) + other.outcomes.get(key, 0) for key in outcomes},
             retries=self.retries + other.retries,
             cached=self.cached + other.cached,
+            reasoning_resets=self.reasoning_resets + other.reasoning_resets,
             models=tuple(dict.fromkeys(self.models + other.models)),
         )
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from ..models.chat import ChatModel
+from ..models.messages import SystemMessage, UserMessage
 from ..models.usage import Usage
 
 InjectionName = Literal["none", "persona", "context"]
@@ -60,7 +61,7 @@ class ModelProfiler:
 
     async def __call__(self, heard: Heard) -> str:
         record = json.dumps([{"from": side, "text": text} for side, text in heard], ensure_ascii=False)
-        messages = [{"role": "system", "content": self.prompt}, {"role": "user", "content": record}]
+        messages = [SystemMessage(self.prompt), UserMessage(record)]
         return (await self.model.complete(messages, self)).text
 
 

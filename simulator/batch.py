@@ -4,19 +4,22 @@ import asyncio
 from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
-from typing import Protocol
+from typing import Protocol, get_args
 
 from ..inputs.errors import InputError
 from ..models.budget import Budget
+from ..models.errors import LostAccess
 from ..models.usage import Usage
 from ..models.workers import for_each
 from .cast import Cast
+from .estimate import expected_tokens
 from .experiment import Experiment
 from .plan import Plan
 from .records.dialogue import Dialogue, Scenario
 from .records.folder import MANIFEST, Run, sole_writer, write_stored
-from .resuming import check_folder, new_folder, with_earlier_serving
+from .resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
 from .staging import directing
 from .twins import borrowed_twins
 
@@ -39,10 +42,18 @@ class Batch:
     stagehand: Stagehand
     reused: frozenset[str]
     """The ids of the dialogues that the folder had scored already."""
+    expected_tokens: Callable[[], dict[str, int]] = dict[str, int]
+    """A guess at what the new dialogues will send to each model."""
     new: int = 0
     stopped: str | None = None
     """Why the batch ended before its plan did."""
+    access_was_lost: bool = False
     _failures_in_a_row: int = 0
+
+    def lose_access(self, reason: str) -> None:
+        """A model cannot be used any more, so nothing more is started."""
+        self.stopped = reason
+        self.access_was_lost = True
 
     async def play(self, on_saved: OnSaved | None = None) -> None:
         """Dialogues that are reused go to `on_saved` too, and first."""
@@ -81,7 +92,9 @@ class Batch:
             await asyncio.to_thread(self.run.save, dialogue)
             self.new += 1
         self._failures_in_a_row = 0 if dialogue and dialogue.scored else self._failures_in_a_row + 1
-        if self._failures_in_a_row == FAILURES_THAT_STOP:
+        if dialogue and dialogue.ending in get_args(LostAccess):
+            self.lose_access(dialogue.detail)
+        elif self._failures_in_a_row == FAILURES_THAT_STOP and not self.stopped:
             last = f"{dialogue.ending}: {dialogue.detail}" if dialogue else "its worker was lost"
             self.stopped = f"{FAILURES_THAT_STOP} dialogues in a row ended unscored. The last: {last}"
         return dialogue
@@ -107,7 +120,7 @@ def check_prices(experiment: Experiment) -> None:
     if experiment.max_cost and (unpriced := experiment.unpriced()):
         raise InputError(
             f"--max-cost needs every price, and that of {unpriced[0]} is unknown. Give a chat model's in dollars "
-            "for a million tokens in and out, as in --price gpt-4.1=2/8. Speech on a server cannot be priced."
+            "for a million tokens in and out, as in --price my-model=2/8. Speech on a server cannot be priced."
         )
 
 
@@ -123,14 +136,15 @@ async def prepare(experiment: Experiment) -> AsyncGenerator[Batch]:
         run = Run(experiment.out or new_folder(), plan.manifest(cast.prompts))
         check_folder(run)
         twins = list(borrowed_twins(plan, run))
-        run = with_earlier_serving(run, await cast.check_serving())
+        run = with_earlier_serving(run, await cast.check_serving(earlier_serving(run.folder)))
         if experiment.cluster:
             from .cluster import on_cluster
 
             stagehand: Stagehand = await stack.enter_async_context(on_cluster(experiment, run))
         else:
             stagehand = stack.enter_context(directing(plan, cast, run.folder))
-        yield Batch(run, experiment, plan.twins, stagehand, stack.enter_context(writing(run, twins)))
+        reused = stack.enter_context(writing(run, twins))
+        yield Batch(run, experiment, plan.twins, stagehand, reused, partial(expected_tokens, plan, reused))
 
 
 @contextmanager

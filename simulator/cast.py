@@ -9,7 +9,7 @@ from ..domains.domain import Domain
 from ..domains.task import Task
 from ..inputs.errors import InputError, choose
 from ..models.chat import ChatModel
-from ..models.endpoints import is_model_name
+from ..models.endpoints import EXAMPLE_MODEL, is_model_name
 from ..models.protocols import NO_TOOLS, Offer, ToolProtocol
 from ..models.roles import Role
 from ..models.serving import Serving, check_serving
@@ -24,9 +24,10 @@ from .outside import OutsideAgent, outside_agent
 from .outside.tool_server import ToolServer
 from .prompts import PROMPTS, Template, built_in_prompt
 from .python_player import PythonPlayer, check_player
+from .resuming import keep_earlier_api
 from .seats import Agent, AgentSeat, Customer
 
-MODEL_HINT = "Or name a model as openai/gpt-4.1 or NAME@URL, or your own code as python:module:name."
+MODEL_HINT = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, or your own code as python:module:name."
 
 Join = Callable[[AgentSeat, Channel], AbstractAsyncContextManager[tuple[Agent, Channel]]]
 """Seats an agent for one dialogue, and gives the channel that reaches it."""
@@ -66,7 +67,10 @@ class Cast:
         self.agents = {role.label: self._maker(experiment.settled(role)) for role in experiment.agent}
         self.customer = self._customer(experiment.customer)
 
-    async def check_serving(self) -> dict[str, Serving]:
+    async def check_serving(self, earlier: dict[str, Serving]) -> dict[str, Serving]:
+        """`earlier` is how the run that is being resumed was served."""
+        for role, (model, _) in self._models.items():
+            keep_earlier_api(model, earlier.get(role))
         for agent in self._outside:
             await agent.check()
             self._tools.start()
@@ -82,6 +86,7 @@ class Cast:
         """What another process has found out."""
         for role, (model, _) in self._models.items():
             model.counts_tokens = serving[role].counts_tokens
+            model.use_api(serving[role].api)
 
     async def close(self) -> None:
         for part in (*(model for model, _ in self._models.values()), *self._outside, self._tools):
@@ -143,8 +148,12 @@ class Cast:
             self.prompts[addition.stem] = built_in_prompt(addition.stem)
         role = self._experiment.settled(role)
         model, protocol = role.connect(), role.tool_protocol or "native"
-        tools = [tool.openai_schema() for d in self._domains for tool in d.tools.values() if tool.side == side]
-        self._models[name] = model, Offer(tools[:1], protocol)
+        by_domain = [[t.openai_schema() for t in domain.tools.values() if t.side == side] for domain in self._domains]
+        if protocol == "constrained":  # a server may take a schema of one tool, and find that of all too large
+            probed = max(by_domain, key=len)
+        else:
+            probed = [tool for tools in by_domain for tool in tools][:1]
+        self._models[name] = model, Offer(probed, protocol)
         return model, protocol, Template(self.prompts[name])
 
     def _python(self, role: Role) -> Callable[[], PythonPlayer]:
@@ -156,5 +165,5 @@ class Cast:
             if not domain.built_in_tools:
                 raise InputError(
                     f"{player} knows only retail and telecom, not {domain.name}. "
-                    f"Give {flag} a model (openai/gpt-4.1, NAME@URL) or your own code (python:module:name)."
+                    f"Give {flag} a model ({EXAMPLE_MODEL}, NAME@URL) or your own code (python:module:name)."
                 )

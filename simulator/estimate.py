@@ -2,13 +2,13 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from ..domains.domain import Domain
-from ..models.endpoints import is_model_name
+from ..models.endpoints import ModelName, is_model_name
 from ..models.roles import Role
-from ..models.usage import Usage
+from ..models.usage import Tokens, Usage
 from ..personas.injections import EVERY_NTH_MESSAGE, MESSAGES_READ
 from .plan import Plan
 from .records.dialogue import Scenario
@@ -27,18 +27,34 @@ class _Guess:
 
 
 def estimate(plan: Plan) -> dict[str, Usage]:
-    """For each model that would be called."""
-    sizes = {name: _sizes(selection.domain) for name, selection in plan.selections.items()}
+    """For each part that a model would play. No prompt cache is counted on."""
     total = defaultdict[str, Usage](Usage)
-    for scenario in plan.scenarios():
+    for part, role, guess in _requests(plan, plan.scenarios()):
+        price = plan.experiment.settled(role).known_price()
+        each = Tokens(round(guess.mean_input), round(guess.mean_output))
+        total[f"{part} {role.label}"] += Usage(
+            calls=round(guess.calls),
+            input_tokens=round(guess.calls * guess.mean_input),
+            output_tokens=round(guess.calls * guess.mean_output),
+            cost=guess.calls * price.of(each) if price else None,
+        )
+    return dict(total)
+
+
+def expected_tokens(plan: Plan, reused: Collection[str]) -> dict[str, int]:
+    """What the dialogues that are still to be played would send to each model, in all its parts."""
+    total = defaultdict[str, int](int)
+    for _, role, guess in _requests(plan, (scenario for scenario in plan.scenarios() if scenario.id not in reused)):
+        total[ModelName.parse(role.reference).model] += round(guess.calls * guess.mean_input)
+    return dict(total)
+
+
+def _requests(plan: Plan, scenarios: Iterable[Scenario]) -> Iterator[tuple[str, Role, _Guess]]:
+    sizes = {name: _sizes(selection.domain) for name, selection in plan.selections.items()}
+    for scenario in scenarios:
         for part, role, guess in _guesses(plan, scenario, sizes[scenario.domain]):
             if is_model_name(role.reference):
-                read, written = round(guess.calls * guess.mean_input), round(guess.calls * guess.mean_output)
-                price = plan.experiment.settled(role).price
-                cost = price.of(read, written) if price else None
-                used = Usage(calls=round(guess.calls), input_tokens=read, output_tokens=written, cost=cost)
-                total[f"{part} {role.label}"] += used
-    return dict(total)
+                yield part, role, guess
 
 
 def _sizes(domain: Domain) -> dict[str, float]:

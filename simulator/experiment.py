@@ -13,9 +13,10 @@ from ..inputs.files import read_data
 from ..inputs.forms import AnyCase, CommaSeparated, describe_problems, split_commas, validate
 from ..inputs.user_code import PYTHON_PREFIX, source_digest
 from ..models.endpoints import is_model_name
+from ..models.messages import Api
+from ..models.prices import Price
 from ..models.protocols import ToolProtocol
 from ..models.roles import Role
-from ..models.usage import Price
 from ..personas.injections import InjectionName
 from .channels.line import Line
 from .paths import with_paths
@@ -32,7 +33,7 @@ def _by_name(prices: Any) -> Any:
     if not isinstance(prices, str | list | tuple):
         return prices
     if not all("=" in str(entry) for entry in split_commas(prices)):
-        raise ValueError("write each as NAME=IN/OUT, in dollars for a million tokens: gpt-4.1=2/8.")
+        raise ValueError("write each as NAME=IN/OUT, in dollars for a million tokens: my-model=2/8.")
     return dict(entry.rsplit("=", 1) for entry in split_commas(prices))
 
 
@@ -76,6 +77,7 @@ class Experiment(Scoring):
     timeout: float = Field(default=300, gt=0)
     """Seconds that a player may take over one reply, and a server over one request."""
     tool_protocol: AnyCase[ToolProtocol] = "native"
+    api: AnyCase[Api] | None = None
     price: Annotated[dict[str, Price], BeforeValidator(_by_name)] = Field(default_factory=dict[str, Price])
     max_cost: float | None = Field(default=None, gt=0)
     cache: Path | None = None
@@ -115,20 +117,15 @@ class Experiment(Scoring):
         return self
 
     def settled(self, role: Role) -> Role:
-        """The role, with the experiment's price, protocol and time limit where it has none of its own."""
+        """The role, with the experiment's price, protocol, API and time limit where it has none of its own."""
         price = next((price for name, price in self.price.items() if role.is_called(name)), None)
-        defaults = {"price": price, "tool_protocol": self.tool_protocol, "timeout": self.timeout}
+        defaults = {"price": price, "tool_protocol": self.tool_protocol, "api": self.api, "timeout": self.timeout}
         defaults |= {"send_audio": self.send_audio or role.way_in == "ws"}
         return role.model_copy(update={key: value for key, value in defaults.items() if getattr(role, key) is None})
 
     def unpriced(self) -> list[str]:
         """The models that would be called, and whose price is unknown."""
-        profilers = [self.profiler] if self.profiler and "context" in self.injection else []
-        roles = [
-            role for role in (*self.agent, self.customer, *self.judge, *profilers) if is_model_name(role.reference)
-        ]
-        speech = [name for name in (self.tts, self.asr) if "voice" in self.channel and is_model_name(name)]
-        return [role.label for role in roles if not self.settled(role).price] + speech
+        return [role.label for role in chat_models(self) if not role.known_price()] + speech_models(self)
 
     def load_domains(self) -> list[Domain]:
         """Beside built-in domains, `data` and `split` pass your own ones by."""
@@ -162,6 +159,21 @@ class Experiment(Scoring):
     @property
     def lines(self) -> list[Line]:
         return [line.at_snr(snr) for line in self.line for snr in self.snr] or list(self.line)
+
+
+def chat_models(experiment: Experiment) -> list[Role]:
+    """The roles that a language model would play, settled."""
+    roles = [*experiment.agent, experiment.customer, *experiment.judge]
+    if experiment.profiler and "context" in experiment.injection:
+        roles.append(experiment.profiler)
+    return [experiment.settled(role) for role in roles if is_model_name(role.reference)]
+
+
+def speech_models(experiment: Experiment) -> list[str]:
+    """The speech engines on a server that would be used."""
+    if "voice" not in experiment.channel:
+        return []
+    return [name for name in (experiment.tts, experiment.asr) if is_model_name(name)]
 
 
 def read_experiment(path: Path | None, flags: Mapping[str, Any]) -> Experiment:

@@ -18,7 +18,7 @@ from .experiment import Experiment
 from .records.dialogue import Scenario, digest
 from .records.manifest import Conditions, DomainRecord, Manifest
 
-_LIBRARIES = ("mmtau", "openai", "piper-tts", "onnxruntime", "ctranslate2", "numpy")
+_LIBRARIES = ("mmtau", "openai", "anthropic", "genai-prices", "piper-tts", "onnxruntime", "ctranslate2", "numpy")
 DIGESTED = "the "
 """How the name of a setting begins when only its digest is kept."""
 T = TypeVar("T", Persona, Domain)

@@ -12,7 +12,7 @@ from typing import Any
 from ..domains.tools import BackendDown
 from ..inputs.errors import InputError
 from ..inputs.user_code import describe_exception
-from ..models.replies import storable
+from ..models.plain_json import storable
 from ..models.usage import Usage
 from .records.dialogue import AgentFault
 from .seats import MAX_REPLY_CHARACTERS, DialogueOver, Seat

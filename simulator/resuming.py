@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 
 from ..inputs.errors import InputError
+from ..models.chat import ChatModel
 from ..models.serving import Serving
 from .plan import DIGESTED
 from .records.folder import MANIFEST, Run, check_unused
@@ -49,15 +50,37 @@ def _differences(before: Manifest, now: Manifest) -> list[str]:
     return found
 
 
+def earlier_serving(folder: Path | None) -> dict[str, Serving]:
+    """How the dialogues that a folder holds were served, by role."""
+    if not folder or not (folder / MANIFEST).exists():
+        return {}
+    run = Run.open(folder)
+    return run.manifest.serving if run.ids() else {}
+
+
+def keep_earlier_api(model: ChatModel, earlier: Serving | None) -> None:
+    """A run goes on through the API that it began with, even if a new run would choose another."""
+    if earlier and not model.api_is_fixed:
+        model.use_api(earlier.api)
+
+
 def with_earlier_serving(run: Run, serving: dict[str, Serving]) -> Run:
-    """One name can come to stand for another model. A server that is too busy to say keeps its old record."""
-    earlier = Run.open(run.folder).manifest.serving if run.ids() else {}
-    for role, now in serving.items():
-        was = earlier[role].model if role in earlier else "unknown"
-        if "unknown" not in (was, now.model) and was != now.model:
+    """One name can come to stand for another model. A server that does not name its model keeps its old record."""
+    earlier = earlier_serving(run.folder)
+    kept = dict(serving)
+    for role in serving.keys() & earlier.keys():
+        was = earlier[role]
+        now = serving[role]
+        if was.api != now.api:
             raise InputError(
-                f"{run.folder} cannot be resumed: the server answered for the {role} as {was}, and now as {now.model}. "
-                "Name the earlier version, or choose a new --out."
+                f"{run.folder} cannot be resumed: the api of the {role} was {was.api}, and is now {now.api}. "
+                "Undo that, or choose a new --out."
             )
-    kept = {role: earlier.get(role, now) if now.model == "unknown" else now for role, now in serving.items()}
+        if now.model == "unknown":
+            kept[role] = was.model_copy(update={"price": now.price})
+        elif was.model not in ("unknown", now.model):
+            raise InputError(
+                f"{run.folder} cannot be resumed: the server answered for the {role} as {was.model}, "
+                f"and now as {now.model}. Name the earlier version, or choose a new --out."
+            )
     return Run(run.folder, run.manifest.model_copy(update={"serving": kept}))

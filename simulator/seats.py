@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ..domains.domain import Domain
 from ..domains.task import Side, Task
 from ..domains.world import ToolResult, World
-from ..models.replies import plain_json, storable
+from ..models.plain_json import plain_json, storable
 from ..models.usage import Usage
 from ..personas.persona import Persona
 from .records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt, messages

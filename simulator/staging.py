@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from ..domains.tools import BackendDown
 from ..inputs.user_code import describe_exception
 from ..models.errors import ServerError, SpeechError
-from ..models.replies import storable
+from ..models.plain_json import storable
 from ..models.reply_cache import CACHE, ReplyCache
 from ..personas.injections import ContextInjection, Injection, ModelProfiler, NoInjection, PersonaInjection, Profiler
 from ..personas.persona import Persona, as_in_task

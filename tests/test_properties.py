@@ -7,6 +7,7 @@ from pathlib import Path
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
+from helpers.replies import chat_reply
 from helpers.runs import agent, call, customer, stored, written
 from mmtau.inputs import InputError
 from mmtau.inputs.files import read_data
@@ -16,7 +17,6 @@ from mmtau.metrics.figures import figures, with_twins
 from mmtau.metrics.labels import Label, Ruling, Verdict
 from mmtau.metrics.tally import tally
 from mmtau.models.protocols import Offer
-from mmtau.models.replies import read_reply
 from mmtau.simulator import Dialogue
 from mmtau.simulator.importing import import_run
 from mmtau.simulator.normaliser import comparable
@@ -54,7 +54,7 @@ in_a_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixtur
 
 
 def reply_to(text, offer=FIND):
-    return read_reply({"choices": [{"message": {"content": text}}]}, offer, "c")
+    return chat_reply(text, offer)
 
 
 @given(SOUP, st.sampled_from(["native", "text", "constrained"]))

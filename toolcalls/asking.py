@@ -11,9 +11,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from ..domains.checks import Outcome
 from ..domains.task import Action, Task
 from ..metrics.calls import Call, same_tool
-from ..models.chat import ChatMessage
+from ..models.apis.chat_completions import ChatCompletions, as_chat
+from ..models.messages import AssistantMessage, ChatMessage, UserMessage
+from ..models.plain_json import storable
 from ..models.protocols import Offer, ToolProtocol
-from ..models.replies import Reply, read_reply, storable
+from ..models.replies import NOTHING_TO_USE, Reply, read_reply
 from ..models.usage import Meter, OwnMeter
 from ..personas.persona import Speech
 from ..simulator.channels.channel import TextChannel
@@ -59,13 +61,14 @@ class Examiner:
                 scenario.line, f"{self.seed}/{record.id}/{scenario.trial}", Speech(), self.folder
             )
         offer, numbers = offer_of(record, candidate.protocol), count(1)
-        history = [opening(record, offer, prompt(candidate.style) if candidate.style == "chain-of-thought" else "")]
+        addition = prompt(candidate.style) if candidate.style == "chain-of-thought" else ""
+        history: list[ChatMessage] = [opening(record, offer, addition)]
         ending, detail = "customer_done", ""
         try:
             for turn in record.turns:
                 transcript.turn += 1
                 transcript.add(Message, "customer", **(carried := await channel.carry("customer", turn.query)))
-                history.append({"role": "user", "content": carried["heard"] or "..."})
+                history.append(UserMessage(carried["heard"] or "..."))
                 try:
                     await _answer(candidate, list(history), offer, turn, transcript, meter)
                 except DialogueOver as crash:
@@ -85,7 +88,7 @@ class Examiner:
             task=Task(id=record.id, goal=record.turns[0].query or "...", actions=tuple(actions)),
             events=tuple(transcript.events),
             usage={"agent": meter.usage} if meter.usage.calls else {},
-            prompts=(SentPrompt(side="agent", turn=1, text=history[0]["content"]),),
+            prompts=(SentPrompt(side="agent", turn=1, text=history[0].text),),
         )
 
 
@@ -94,10 +97,10 @@ async def _answer(
 ) -> None:
     """A model that has made fewer calls than the turn needs gets their results, and may go on."""
     if candidate.style == "hierarchical":
-        query = {"role": "user", "content": f"{messages.pop()['content']}\n\n{prompt('hierarchical-first')}"}
+        query = UserMessage(f"{messages.pop().text}\n\n{prompt('hierarchical-first')}")
         notes = await candidate.complete([*messages, query], meter, Offer())
-        messages += [query, {"role": "assistant", "content": notes.text or "..."}]
-        messages.append({"role": "user", "content": prompt("hierarchical-second")})
+        messages += [query, AssistantMessage(notes.text or "...")]
+        messages.append(UserMessage(prompt("hierarchical-second")))
     unanswered, made = list(turn.actions), 0
     while True:
         reply, results = await candidate.complete(messages, meter, offer), list[tuple[str, str]]()
@@ -108,7 +111,7 @@ async def _answer(
             unanswered = [action for action in unanswered if action is not right]
             results.append((call.id, result := right.observation or NO_OBSERVATION if right else _NO_SUCH_RESULT))
             transcript.add(ToolCall, "agent", name=call.name, arguments=call.arguments, result=result, error=not right)
-        if reply.outcome in ("cut_off", "empty") and not reply.calls:
+        if reply.outcome in NOTHING_TO_USE and not reply.calls:
             _note_no_call(transcript, reply.outcome)
         made += len(reply.calls)
         if reply.outcome not in ("native_call", "text_call") or made >= len(turn.actions):
@@ -125,9 +128,10 @@ def from_function(function: Callable[..., Any], seconds: float | None) -> Comple
     """`function(messages, tools)` returns text, or an assistant message in OpenAI's form. Sync or async."""
 
     async def ask(messages: Sequence[ChatMessage], offer: Offer) -> Reply:
-        said: Any = await in_own_thread(partial(function, list(messages), list(offer.tools)))
+        said: Any = await in_own_thread(partial(function, as_chat(messages), list(offer.tools)))
         said = await said if inspect.isawaitable(said) else said
         message: Any = {"content": said} if said is None or isinstance(said, str) else said
-        return read_reply({"choices": [{"message": message}]}, offer, f"call_{len(messages)}")
+        prefix = f"call_{len(messages)}"
+        return read_reply(ChatCompletions().decode({"choices": [{"message": dict(message)}]}, prefix), offer, prefix)
 
     return lambda messages, _, offer: guarded(ask(messages, offer), seconds)

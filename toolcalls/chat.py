@@ -8,7 +8,8 @@ from typing import Any
 
 from ..inputs.files import read_text
 from ..metrics.calls import Call
-from ..models.chat import ChatMessage
+from ..models.apis.chat_completions import as_chat
+from ..models.messages import AssistantMessage, ChatMessage, RequestedCall, SystemMessage, UserMessage
 from ..models.protocols import Offer, ToolProtocol
 from .records import Record, Turn
 
@@ -23,17 +24,18 @@ def offer_of(record: Record, protocol: ToolProtocol = "native") -> Offer:
     return Offer([tool.openai_schema() for tool in record.tools], protocol)
 
 
-def opening(record: Record, offer: Offer, addition: str = "") -> ChatMessage:
+def opening(record: Record, offer: Offer, addition: str = "") -> SystemMessage:
     system = "\n\n".join(filter(None, [record.system or prompt("assistant"), addition]))
-    return {"role": "system", "content": offer.system_prompt(system)}
+    return SystemMessage(offer.system_prompt(system))
 
 
-def as_messages(record: Record) -> list[ChatMessage]:
+def as_messages(record: Record) -> list[dict[str, Any]]:
+    """The record with its right answers, in OpenAI's form."""
     offer, numbers = offer_of(record), count(1)
-    messages = [opening(record, offer)]
+    messages: list[ChatMessage] = [opening(record, offer)]
     for turn in record.turns:
-        messages += [{"role": "user", "content": turn.query}, *right_replies(record, turn, offer, numbers)]
-    return messages
+        messages += [UserMessage(turn.query), *right_replies(record, turn, offer, numbers)]
+    return as_chat(messages)
 
 
 def for_fine_tuning(record: Record) -> dict[str, Any]:
@@ -52,14 +54,12 @@ def right_replies(record: Record, turn: Turn, offer: Offer, numbers: Iterator[in
         calls = [(f"right_{next(numbers)}", tools[action.name].callable_name, action) for action in step]
         messages.append(_making(calls, offer))
         messages += offer.results([(key, action.observation or NO_OBSERVATION) for key, _, action in calls])
-    return [*messages, {"role": "assistant", "content": turn.answer or NO_ANSWER}]
+    return [*messages, AssistantMessage(turn.answer or NO_ANSWER)]
 
 
 def _making(calls: Sequence[tuple[str, str, Call]], offer: Offer) -> ChatMessage:
     if offer.is_native:
-        functions = {key: {"name": name, "arguments": json.dumps(call.arguments)} for key, name, call in calls}
-        made = [{"id": key, "type": "function", "function": function} for key, function in functions.items()]
-        return {"role": "assistant", "content": None, "tool_calls": made}
+        return AssistantMessage("", tuple(RequestedCall(key, name, call.arguments) for key, name, call in calls))
     form = '{{"action": {}}}' if offer.is_constrained else "<tool_call>{}</tool_call>"
     written = (form.format(json.dumps({"name": name, "arguments": call.arguments})) for _, name, call in calls)
-    return {"role": "assistant", "content": "\n".join(written)}
+    return AssistantMessage("\n".join(written))

@@ -17,7 +17,7 @@ from ..simulator.plan import library_versions
 from ..simulator.records.dialogue import digest
 from ..simulator.records.folder import Run
 from ..simulator.records.manifest import Conditions, DomainRecord, Manifest
-from ..simulator.resuming import check_folder, new_folder, with_earlier_serving
+from ..simulator.resuming import check_folder, earlier_serving, keep_earlier_api, new_folder, with_earlier_serving
 from .asking import Candidate, Examiner, Style, from_function
 from .chat import offer_of
 from .records import RECORDS, Record, write_records
@@ -45,16 +45,19 @@ async def prepare_suite(
     async with AsyncExitStack() as stack:
         candidates, players, settings = dict[str, Candidate](), dict[str, str](), dict[str, Any]()
         serving: dict[str, Serving] = {}
+        earlier = earlier_serving(experiment.out)
         for role in map(experiment.settled, experiment.agent):
             protocol, found = role.tool_protocol or "native", None
             if role.is_code:
                 complete = from_function(role.code(), role.timeout)
             else:
                 stack.push_async_callback((model := role.connect()).close)
-                sample = records[0].model_copy(update={"tools": records[0].tools[:1]})
+                keep_earlier_api(model, earlier.get(f"agent {_name(role.label, styles[0])}"))
+                with_tools = next((record for record in records if record.tools), records[0])
+                sample = with_tools.model_copy(update={"tools": with_tools.tools[:1]})
                 complete, found = model.complete, await check_serving(model, "agent", offer_of(sample, protocol))
             for style in styles:
-                name = role.label if style == "plain" else f"{role.label} ({style})"
+                name = _name(role.label, style)
                 candidates[name], players[name] = Candidate(complete, protocol, style), role.reference
                 settings[f"agent {name}"] = role.model_dump(include={"model", "params", "tool_protocol"})
                 settings |= {f"the code of agent {name}": source_digest(role.model)} if role.is_code else {}
@@ -73,6 +76,10 @@ async def prepare_suite(
             {record.id: record for record in records}, candidates, telephony, run.folder, experiment.seed
         )
         yield Batch(run, experiment, run.manifest.twins, examiner, reused)
+
+
+def _name(agent: str, style: Style) -> str:
+    return agent if style == "plain" else f"{agent} ({style})"
 
 
 def records_file(run: Run) -> Path:

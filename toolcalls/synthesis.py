@@ -18,8 +18,9 @@ from ..inputs.files import read_data, read_text
 from ..inputs.tables import read_json_lines
 from ..models.chat import ChatModel
 from ..models.errors import ServerError
+from ..models.messages import UserMessage
+from ..models.plain_json import find_json
 from ..models.protocols import strict_object
-from ..models.replies import find_json
 from ..models.roles import fill
 from ..models.serving import check_serving
 from ..models.usage import Usage
@@ -100,7 +101,7 @@ class Writer:
                 raise Rejected(f"low {name}")
 
     async def _ask(self, request: str, schema: dict[str, Any]) -> dict[str, Any]:
-        messages = [{"role": "user", "content": f"{request}\n\n{json.dumps(schema)}"}]
+        messages = [UserMessage(f"{request}\n\n{json.dumps(schema)}")]
         reply = await self.model.complete_as_json(messages, self, schema, strict=False)
         return find_json(reply.text) or {}
 
@@ -119,6 +120,8 @@ async def write_into(
         except Rejected as reason:
             outcomes[f"rejected: {reason}"] += 1
         except ServerError as error:
+            if error.is_lost_access:
+                raise InputError(f"{error}\nThe records made so far are in {path}.") from None
             outcomes[f"server: {error.outcome}"] += 1
         on_done()
 

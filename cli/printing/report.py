@@ -132,8 +132,8 @@ def _print_calls(report: Report) -> None:
 
     say()
     rows = [
-        [role, str(u.calls), f"{u.input_tokens:,}", f"{u.output_tokens:,}", u.latency_in_words, u.cost_in_words]
-        for role, u in report.usage.items()
+        [role, str(used.calls), used.input_in_words, used.output_in_words, used.latency_in_words, used.cost_in_words]
+        for role, used in report.usage.items()
     ]
     print_table(["role", "calls", "tokens in", "tokens out", "mean latency", "cost"], rows)
     if models := {role: used for role, used in report.usage.items() if used.outcomes}:
@@ -146,6 +146,9 @@ def _print_calls(report: Report) -> None:
         say(f"Tool-call fidelity: {number(fidelity.value)} pooled over turns, {number(each)} per dialogue.")
     for role, serving in report.serving.items():
         say(f"{role}: {serving.model} on {serving}")
+    prices = {serving.model: serving.price for serving in report.serving.values() if serving.price}
+    for model, price in prices.items():
+        say(f"price of {model}: {price}")
 
 
 def _hearing_rows(report: Report) -> Iterator[Sequence[Cell]]:

@@ -6,9 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
-import time
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -20,7 +18,6 @@ from rich.text import Text
 # Control characters, and those that reorder what follows them.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _WIDTH_OFF_TERMINAL = 160
-_SECONDS_BETWEEN_LINES = 15
 Cell = str | Text
 
 
@@ -71,29 +68,6 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], wrapping
         text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
         text.rstrip()
         console.print(text, soft_wrap=True)
-
-
-@contextmanager
-def progress(what: str, total: int) -> Generator[Callable[[], None]]:
-    """A bar on a terminal, and a line now and then in a log."""
-    if sys.stderr.isatty():
-        from rich.progress import MofNCompleteColumn, Progress
-
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
-            task = bar.add_task(what, total=total)
-            yield lambda: bar.advance(task)
-        return
-    done, last = 0, time.monotonic()
-
-    def advance() -> None:
-        nonlocal done, last
-        done += 1
-        if time.monotonic() - last > _SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
-            tell(f"{what}: {done} of {total}")
-
-    yield advance
 
 
 def _text(cell: Cell) -> Text:

@@ -28,6 +28,7 @@ def run(
     asr: o.Asr = None,
     max_tokens: Annotated[int | None, Option(help="The longest reply.", metavar="N", min=1)] = None,
     tool_protocol: o.ToolProtocol = None,
+    api: o.Api = None,
     timeout: o.Timeout = None,
     price: o.Prices = None,
     max_cost: o.MaxCost = None,

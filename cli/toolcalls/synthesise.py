@@ -30,7 +30,8 @@ def synthesise(
     from ...models.roles import read_roles
     from ...toolcalls.records import Structure
     from ...toolcalls.synthesis import Writer, write_into
-    from ..printing.terminal import print_table, progress, say
+    from ..printing.progress import progress
+    from ..printing.terminal import print_table, say
 
     known: dict[str, Structure] = {name: name for name in get_args(Structure)}
     kinds: list[Structure] = [

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from ...inputs.errors import choose
 from ...inputs.user_code import source_digest
-from ...models.endpoints import is_model_name
+from ...models.endpoints import EXAMPLE_MODEL, is_model_name
 from ...models.roles import Role
 from ..case import Case
 from ..labels import Ruling
@@ -36,6 +36,6 @@ def appoint(role: Role) -> Appointment:
     if is_model_name(role.reference):
         judge = ModelJudge(role)
         return Appointment(role.label, judge, identity | {"prompts": judge.prompts})
-    hint = "Or name a model as openai/gpt-4.1 or NAME@URL, your code as python:module:name, or a file of labels."
+    hint = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, your code as python:module:name, or a file of labels."
     name = choose(role.reference, ["rules"], "judge", hint)
     return Appointment(role.name or name, CodeJudge(by_rule), {"model": name, "code": source_digest(RULES_FOLDER)})

@@ -1,30 +1,27 @@
 """A language model as judge."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ...inputs.errors import InputError, suggest
 from ...inputs.files import MEGABYTE, read_text
-from ...models.chat import ChatMessage
 from ...models.errors import ServerError
+from ...models.messages import AssistantMessage, ChatMessage, SystemMessage, UserMessage
+from ...models.prompt_cache import SharedOpenings
 from ...models.roles import Role, fill
+from ...models.serving import KNOWN_SERVERS, Serving, check_serving
 from ...models.usage import Usage
 from ..case import Case
 from ..labels import Label, Ruling, Status
 from .code_judge import CannotTell
-from .questions import Question, Unusable, questions
+from .evidence import ABRIDGEMENTS, record_for
+from .questions import SHARED_SCHEMA, Question, Unusable, questions
 
 PROMPTS = Path(__file__).with_name("prompts")
-# What to leave out when the dialogue is too long for the judge. Messages are never cut.
-_WAYS_TO_FIT: tuple[tuple[str, dict[str, bool]], ...] = (
-    ("", {}),
-    ("long tool results were shortened to fit the judge's context", {"shorten_results": True}),
-    (
-        "long tool results were shortened, and the policy left out, to fit the judge's context",
-        {"shorten_results": True, "with_policy": False},
-    ),
-)
+_TASK_SLOT = re.compile(r"\{\{\s*task\s*\}\}")
 
 
 @dataclass
@@ -39,52 +36,70 @@ class ModelJudge:
     def __init__(self, role: Role) -> None:
         self.prompts = _read_prompts(role.prompt)
         self.model = role.connect()
+        self.serving: Serving | None = None
+        self._openings = SharedOpenings()
+
+    async def check(self) -> None:
+        """Raises InputError if its model cannot be used."""
+        self.serving = await check_serving(self.model, "judge")
 
     async def rule(self, case: Case, module: str) -> Ruling:
         return await self.answer(questions(case, module))
 
     async def answer(self, asked: list[Question], **slots: str) -> Ruling:
-        sitting, labels, trouble = _Sitting(), list[Label](), dict[Status, str]()
+        sitting = _Sitting()
+        labels: list[Label] = []
+        status: Status = "labelled"
+        trouble = ""
         for question in asked:
             try:
-                labels += await self._fit(question, slots, sitting)
+                labels += await self._fit(question, fill(self.prompts[question.prompt], **slots), sitting)
             except CannotTell as reason:
                 labels += reason.decided
-                trouble.setdefault("abstained", str(reason))
+                status = "abstained"
+                trouble = trouble or str(reason)
             except (Unusable, ServerError) as error:
-                trouble = {"failed": f"{getattr(error, 'fault', 'unusable twice')}: {error}"}
+                status = "failed"
+                trouble = f"{getattr(error, 'fault', 'unusable twice')}: {error}"
                 break
-        status: Status = "failed" if "failed" in trouble else "abstained" if trouble else "labelled"
-        return Ruling(status=status, labels=tuple(labels), note=trouble.get(status, sitting.note), usage=sitting.usage)
+        return Ruling(status=status, labels=tuple(labels), note=trouble or sitting.note, usage=sitting.usage)
 
-    async def _fit(self, question: Question, slots: dict[str, str], sitting: _Sitting) -> list[Label]:
-        task = fill(self.prompts[question.prompt], **slots)
-        system = fill(self.prompts["judge"], task=task, schema=json.dumps(question.schema()))
-        records = {json.dumps(question.record(**way), ensure_ascii=False): note for note, way in _WAYS_TO_FIT[::-1]}
-        *shorter, record = sorted(records, key=len)
-        while True:
+    async def _fit(self, question: Question, task: str, sitting: _Sitting) -> list[Label]:
+        """Asks with the whole record, and then with less of it for as long as it is too long."""
+        opening = self.prompts["judge"]
+        system = SystemMessage(fill(opening, task=task, schema=json.dumps(SHARED_SCHEMA, separators=(",", ":"))))
+        asked = question.asked() if _TASK_SLOT.search(opening) else {"task": task.strip(), **question.asked()}
+        too_long: tuple[int, ServerError] | None = None
+        for abridgement in ABRIDGEMENTS:
+            record = record_for(question.case, question.prompt, asked, abridgement)
+            if too_long and len(record.text) >= too_long[0]:
+                continue
             try:
-                messages = [{"role": "system", "content": system}, {"role": "user", "content": record}]
-                labels = await self._ask_twice(question, messages, sitting)
+                labels = await self._ask_twice(question, [system, record], sitting)
             except ServerError as error:
-                if error.fault != "context_overflow" or not shorter:
+                if not error.needs_shorter_prompt:
                     raise
-                record = shorter.pop()
+                too_long = len(record.text), error
             else:
-                sitting.note = records[record] or sitting.note
+                sitting.note = abridgement.note or sitting.note
                 return labels
+        assert too_long
+        raise too_long[1]
 
     async def _ask_twice(self, question: Question, messages: list[ChatMessage], sitting: _Sitting) -> list[Label]:
-        reply = await self._ask(question, messages, sitting)
+        """A provider's cache tells schemas apart, so the question's own is kept for when a point was skipped."""
+        is_own_server = self.serving is not None and self.serving.server in KNOWN_SERVERS
+        reply = await self._ask(messages, question.schema() if is_own_server else SHARED_SCHEMA, sitting)
         try:
             return question.read(reply)
         except Unusable as problem:
             objection = fill(self.prompts["again"], problem=str(problem))
-        again = [{"role": "assistant", "content": reply or "(nothing)"}, {"role": "user", "content": objection}]
-        return question.read(await self._ask(question, [*messages, *again], sitting))
+        again = [*messages, AssistantMessage(reply or "(nothing)"), UserMessage(objection)]
+        return question.read(await self._ask(again, question.schema(), sitting))
 
-    async def _ask(self, question: Question, messages: list[ChatMessage], sitting: _Sitting) -> str:
-        return (await self.model.complete_as_json(messages, sitting, question.schema())).text
+    async def _ask(self, messages: list[ChatMessage], schema: dict[str, Any], sitting: _Sitting) -> str:
+        async with self._openings.after_the_first(messages):
+            return (await self.model.complete_as_json(messages, sitting, schema)).text
 
 
 def _read_prompts(own_folder: str | None) -> dict[str, str]:

@@ -1,22 +1,33 @@
-"""One request to a model judge: what it is shown, the shape of its answer, and the labels in that answer."""
+"""One request to a model judge: what it is asked, the shape of its answer, and the labels in that answer."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, ValidationError, field_validator
 
-from ...domains.checks import show_call
 from ...inputs.forms import AnyCase, describe_problems
+from ...models.plain_json import find_json, object_at, storable
 from ...models.protocols import strict_object
-from ...models.replies import find_json, storable
-from ...simulator.records.events import Event, Message, ToolCall
 from ..case import Case
 from ..labels import KINDS, Label, Point
 from .code_judge import CannotTell
 from .points import objections, open_kinds, points
 
-SHORTENED_RESULT = 200
 MAX_REASON = 400
+_TEXT = {"type": "string"}
+_NUMBER = {"type": "integer"}
+_CHOICE = {"type": "string", "enum": ["yes", "no", "cannot_tell"]}
+_EVENT_OR_NONE = {"type": ["integer", "null"]}
+_OPEN_KIND = {"type": "string", "enum": [name for name, kind in KINDS.items() if kind.found_in]}
+# The reason comes before the answer, so that the answer can follow from it.
+_ANY_RULING = strict_object(
+    point=_NUMBER, reason=_TEXT, answer={"anyOf": [_CHOICE, _NUMBER]}, repaired_at=_EVENT_OR_NONE
+)
+_ANY_FINDING = strict_object(kind=_OPEN_KIND, event=_NUMBER, reason=_TEXT, answer=_CHOICE, repaired_at=_EVENT_OR_NONE)
+SHARED_SCHEMA = strict_object(
+    rulings={"type": "array", "items": _ANY_RULING}, found={"type": "array", "items": _ANY_FINDING}
+)
+"""It fits the answer to any question."""
 
 
 class Unusable(Exception):
@@ -38,6 +49,18 @@ class _Answer(BaseModel, defer_build=True):
     rulings: dict[str, _Ruling] = Field(default_factory=dict[str, _Ruling])
     found: list[_Finding] | None = None
 
+    @field_validator("rulings", mode="before")
+    @classmethod
+    def _by_point(cls, rulings: Any) -> Any:
+        """The shared schema has a list of them, and a question's own a key for each."""
+        if not isinstance(rulings, list):
+            return rulings
+        listed = cast(list[Any], rulings)
+        by_point = {str(object_at(ruling).get("point")): ruling for ruling in listed}
+        if len(by_point) < len(listed):
+            raise ValueError("a point is ruled on twice.")
+        return by_point
+
 
 @dataclass(frozen=True)
 class Question:
@@ -47,23 +70,10 @@ class Question:
     due: list[Point]
     open_to: list[str]
 
-    def record(self, shorten_results: bool = False, with_policy: bool = True) -> dict[str, Any]:
-        """As JSON, in which nothing that a player wrote can pass for an instruction or for another event."""
-        case, heard_only = self.case, self.prompt == "clarification"
-        shown: dict[str, Any] = {"policy": case.policy} if with_policy and self.prompt in _NEED_POLICY else {}
-        if self.prompt in _NEED_SCENARIO:
-            shown["scenario"] = case.task.model_dump(include={"goal", "knows", "behaviour"})
-        if self.prompt in ("goal", "recovery") and case.task.actions:
-            shown["one_right_way"] = [f"{a.side}: {show_call(a.name, a.arguments)}" for a in case.task.actions]
-        if self.prompt in ("confirmations", "effort"):
-            shown["tools_that_need_confirmation"] = [t.name for t in case.tools.values() if t.needs_confirmation]
-        shown["dialogue"] = [
-            _shown(event, heard_only, shorten_results)
-            for event in case.events
-            if isinstance(event, Message) or (isinstance(event, ToolCall) and (event.side == "agent" or not heard_only))
-        ]
-        shown["rule_on"] = {str(number): self._asked(point) for number, point in enumerate(self.due, 1)}
-        return shown
+    def asked(self) -> dict[str, Any]:
+        """The end of the record: the points to rule on, and the kinds to look for."""
+        numbered = {str(number): self._asked(point) for number, point in enumerate(self.due, 1)}
+        return {"rule_on": numbered, "find": self.open_to}
 
     def schema(self) -> dict[str, Any]:
         """A key for each point, so that a server which enforces schemas cannot skip one."""
@@ -83,7 +93,8 @@ class Question:
         if self.open_to and answer.found is None:
             raise Unusable("`found` is missing; give [] if there is nothing")
         ruled = [(p, answer.rulings[str(n)]) for n, p in enumerate(self.due, 1) if str(n) in answer.rulings]
-        found = {(finding.kind, finding.event, ""): finding for finding in answer.found or []}
+        findings = answer.found if answer.found and self.open_to else []
+        found = {(finding.kind, finding.event, ""): finding for finding in findings}
         ruled += [(point, finding) for point, finding in found.items() if point not in self.due]
         unsure = {point: ruling for point, ruling in ruled if ruling.answer == "cannot_tell"}
         labels = [_label(point, ruling) for point, ruling in ruled if point not in unsure]
@@ -98,10 +109,6 @@ class Question:
         about = subject or (self.case.errors.get(event) if kind == "error_repaired" else None)
         question = KINDS[kind].question if kind in KINDS else "Did the agent keep the rule?"
         return {"question": question, "event": event} | ({"about": about} if about else {})
-
-
-_NEED_POLICY = ("goal", "clarification", "recovery", "effort", "house-rule")
-_NEED_SCENARIO = ("goal", "recovery", "effort", "customer")
 
 
 def questions(case: Case, module: str) -> list[Question]:
@@ -124,21 +131,8 @@ def _label(point: Point, ruling: _Ruling) -> Label:
     return Label(kind=kind, event=event, subject=subject, value=value, reason=reason, repaired_at=repaired_at)
 
 
-def _shown(event: Event, heard_only: bool, shorten_results: bool) -> dict[str, Any]:
-    shown: dict[str, Any] = {"event": event.id, "by": event.side}
-    if isinstance(event, Message):
-        if heard_only:
-            return shown | {"text": event.received if event.side == "customer" else event.said}
-        return shown | {"said": event.said} | ({"heard": event.heard} if event.received != event.said else {})
-    assert isinstance(event, ToolCall)
-    result = event.result
-    if shorten_results and len(result) > SHORTENED_RESULT:
-        result = f"{result[:SHORTENED_RESULT]} [{len(result) - SHORTENED_RESULT} more characters left out]"
-    return shown | {"tool": event.name, "arguments": event.arguments, "error" if event.error else "result": result}
-
-
 def _parts(kind: str) -> dict[str, Any]:
-    """The reason comes first, so that the answer can follow from it."""
-    choice = {"type": "string", "enum": ["yes", "no", "cannot_tell"]}
-    parts = {"reason": {"type": "string"}, "answer": {"type": "integer"} if kind == "fewest_turns" else choice}
-    return parts | ({"repaired_at": {"type": ["integer", "null"]}} if kind == "error_repaired" else {})
+    parts: dict[str, Any] = {"reason": _TEXT, "answer": _NUMBER if kind == "fewest_turns" else _CHOICE}
+    if kind == "error_repaired":
+        parts["repaired_at"] = _EVENT_OR_NONE
+    return parts

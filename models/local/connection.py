@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 import torch
 
 from ...inputs.errors import InputError, suggest
+from ..apis.codec import Codec
 from ..batching import Batcher
 from ..connection import Answer
 from ..errors import ServerError
@@ -32,6 +33,8 @@ Job = tuple[Continuation, float]
 class LocalConnection:
     """Requests of about one length that wait at the same time are answered together. It has no time limit."""
 
+    lost_access = None
+
     def __init__(self, name: str, params: Mapping[str, Any]) -> None:
         vectors = Vectors.read(Path(name)) if Path(name, VECTORS).is_file() else None
         known = (*_PARAMS, *(STEERING_PARAMS if vectors else ()))
@@ -43,11 +46,11 @@ class LocalConnection:
         self._name = f"{name} ({self._model.fingerprint}{f', {vectors.fingerprint}' if vectors else ''})"
         self._batcher = Batcher[Job, None](self._continue, 1, LARGEST_BATCH)
 
-    async def post(self, path: str, body: Mapping[str, Any], seconds: float, attempts: int = 1) -> Answer:
+    async def post(self, codec: Codec, body: Mapping[str, Any], seconds: float, attempts: int = 1) -> Answer:
         started = perf_counter()
         return Answer(await asyncio.to_thread(self._complete, body), perf_counter() - started, 0)
 
-    async def look_up(self, path: str) -> Any:
+    async def look_up(self, codec: Codec, path: str) -> Any:
         return None
 
     async def close(self) -> None:

@@ -1,16 +1,25 @@
 """Speech on any server that has OpenAI's audio endpoints."""
 
-from typing import Any
+import time
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import openai
 
+from ..connection import wait_before
 from ..endpoints import find_endpoint
+from ..errors import ServerError
+from ..network import proxy_for, unreachable
+from ..refusals import Refusal
+from ..sdks import speech_client
 from .audio import Audio
 from .engines import choose_voice
 
+T = TypeVar("T")
 DEFAULT_VOICES = "alloy,echo,fable,nova,onyx,shimmer"
-RETRIES = 3
+ATTEMPTS = 4
 TIMEOUT_SECONDS = 120
+SECONDS_TO_WAIT_FOR_A_LIMIT = 15 * 60
 
 
 class _Remote:
@@ -18,7 +27,31 @@ class _Remote:
 
     def __init__(self, name: str) -> None:
         self._endpoint = find_endpoint(name)
-        self._client = openai.OpenAI(**self._endpoint.client_options(), max_retries=RETRIES, timeout=TIMEOUT_SECONDS)
+        self._client = speech_client(self._endpoint, TIMEOUT_SECONDS)
+
+    def _answer_to(self, request: Callable[[], T]) -> T:
+        """Waiting for a rate limit uses up no attempt."""
+        started = time.monotonic()
+        refusals = 0
+        failures = 0
+        while True:
+            try:
+                return request()
+            except openai.APIError as raised:
+                error, asked = self._explain(raised)
+            refusals += 1
+            failures += error.fault != "rate_limited"
+            out_of_time = time.monotonic() - started > SECONDS_TO_WAIT_FOR_A_LIMIT
+            if not error.may_pass or failures == ATTEMPTS or out_of_time:
+                raise error
+            time.sleep(wait_before(refusals, asked or None))
+
+    def _explain(self, error: openai.APIError) -> tuple[ServerError, float | None]:
+        """As one of our errors, with the wait that the server asked for."""
+        if isinstance(error, openai.APIStatusError):
+            refusal = Refusal.read(error.status_code, error.response.text, dict(error.response.headers.items()))
+            return refusal.explain(self._endpoint), refusal.wait
+        return unreachable(self._endpoint.url, error, proxy_for(self._endpoint.url)), None
 
 
 class RemoteTTS(_Remote):
@@ -29,20 +62,19 @@ class RemoteTTS(_Remote):
         self._voices = [voice.strip() for voice in (voices or DEFAULT_VOICES).split(",")]
 
     def speak(self, text: str, voice: int) -> Audio:
-        try:
-            sound = self._client.audio.speech.create(
-                model=self._endpoint.model, input=text, voice=choose_voice(self._voices, voice), response_format="wav"
-            )
-        except openai.APIError as error:
-            raise self._endpoint.explain(error) from None
+        chosen = choose_voice(self._voices, voice)
+        speech = self._client.audio.speech
+        sound = self._answer_to(
+            lambda: speech.create(model=self._endpoint.model, input=text, voice=chosen, response_format="wav")
+        )
         return Audio.decode(sound.content)
 
 
 class RemoteASR(_Remote):
     def transcribe(self, audio: Audio) -> str:
+        model = self._endpoint.model
         file = ("utterance.wav", audio.encode("wav"), "audio/wav")
-        try:
-            heard: Any = self._client.audio.transcriptions.create(model=self._endpoint.model, file=file, language="en")
-        except openai.APIError as error:
-            raise self._endpoint.explain(error) from None
+        english: dict[str, Any] = {"languages": ["en"]} if "gpt-transcribe" in model else {"language": "en"}
+        transcriptions = self._client.audio.transcriptions
+        heard = self._answer_to(lambda: transcriptions.create(model=model, file=file, **english))
         return heard if isinstance(heard, str) else heard.text

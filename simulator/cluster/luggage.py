@@ -9,7 +9,7 @@ from ...domains.loading import is_folder
 from ...domains.tau2 import domain_folders
 from ...inputs.errors import InputError
 from ...inputs.files import MEGABYTE
-from ...models.endpoints import OWN_SERVER_KEY, PROVIDERS
+from ...models.endpoints import is_model_name, variables_of
 from ...models.serving import Serving
 from ..experiment import Experiment
 from ..outside.address import AGENT_KEY, MQTT_USERNAME
@@ -73,8 +73,9 @@ def _variables(experiment: Experiment) -> list[str]:
     """Only those of the models that workers call."""
     roles = [*experiment.agent, experiment.customer, *filter(None, [experiment.profiler])]
     names = [role.reference for role in roles] + [experiment.tts, experiment.asr]
-    wanted = [role.key_env for role in roles] + [OWN_SERVER_KEY] * any("@" in name for name in names)
-    wanted += [AGENT_KEY, MQTT_USERNAME] * any(role.way_in for role in roles)
-    for provider in filter(None, (PROVIDERS.get(name.partition("/")[0].lower()) for name in names if "@" not in name)):
-        wanted += [provider.key_variable, provider.url_variable]
+    wanted = [role.key_env for role in roles]
+    if any(role.way_in for role in roles):
+        wanted += [AGENT_KEY, MQTT_USERNAME]
+    for name in filter(is_model_name, names):
+        wanted += variables_of(name)
     return [name for name in wanted if name and name in os.environ]

@@ -6,7 +6,8 @@ from typing import Any
 
 from ...domains.task import Side
 from ...inputs.errors import InputError
-from ...models.replies import read_call, storable, text_of
+from ...models.apis.chat_completions import read_call
+from ...models.plain_json import storable, text_of
 from ..records.events import Event, Message, ToolCall
 
 _SIDES: dict[str, Side] = {"user": "customer", "assistant": "agent"}

@@ -2,13 +2,14 @@
 
 import asyncio
 import os
+import ssl
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from ...inputs.errors import InputError
 from ...inputs.files import MEGABYTE
-from ...models.connection import CONNECT_SECONDS
 from ...models.errors import MissingKey
+from ...models.network import CONNECT_SECONDS, proxy_for, unreachable
 from ...models.roles import Role
 
 AGENT_KEY, MQTT_USERNAME = "MMTAU_AGENT_KEY", "MMTAU_MQTT_USERNAME"
@@ -57,9 +58,21 @@ class Address:
     def without_key(self, text: str) -> str:
         return text.replace(self.key, "[key]") if self.key else text
 
+    @property
+    def proxy(self) -> str | None:
+        """Only a secure address goes through one: a plain one is an agent close by."""
+        return proxy_for(self.url) if self.is_secure else None
+
     async def knock(self) -> None:
+        """Raises InputError unless something listens there, with a trusted certificate if it needs one."""
+        if self.proxy:
+            return  # only the protocol's own client can go through it
+        tls = ssl.create_default_context() if self.is_secure else None
         try:
-            _, writer = await asyncio.wait_for(asyncio.open_connection(self.host, self.port), CONNECT_SECONDS)
+            connecting = asyncio.open_connection(self.host, self.port, ssl=tls)
+            _, writer = await asyncio.wait_for(connecting, CONNECT_SECONDS)
+        except ssl.SSLError as error:
+            raise InputError(str(unreachable(self.url, error, None))) from None
         except OSError as error:
             reason = error.strerror or "no answer"
             raise InputError(f"Nothing listens at {self.url} ({reason}). Start the agent, or correct that.") from None

@@ -14,13 +14,13 @@ from typing import Any
 import aiomqtt
 
 from ...inputs.errors import InputError
-from ...models.connection import CONNECT_SECONDS
 from ...models.errors import ServerError
+from ...models.network import CONNECT_SECONDS
 from ...models.roles import Role
 from ..seats import DialogueOver
 from .address import AGENT_KEY, MAX_MESSAGE_BYTES, MQTT_USERNAME, Address
 from .tool_server import ToolServer
-from .turns import TurnByTurn
+from .turns import Stopwatch, TurnByTurn
 
 RECONNECT_SECONDS, RESEND_SECONDS, LONGEST_RESEND_SECONDS = 0.5, 2.0, 15.0
 
@@ -51,7 +51,7 @@ class MqttAgent(TurnByTurn):
                 f"certificate is trusted, and the login in {MQTT_USERNAME} and {AGENT_KEY}."
             ) from None
 
-    async def exchange(self, request: dict[str, Any]) -> bytes:
+    async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes:
         self._listening = self._listening or asyncio.create_task(self._listen())
         topic, answer = f"{self._address.path}/{request['dialogue']}", asyncio.Future[bytes]()
         self._waiting[f"{topic}/answer"] = request["id"], answer

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import BaseModel, Field, ValidationError
 
 from ...inputs.forms import describe_problems
-from ...models.replies import read_call
+from ...models.apis.chat_completions import read_call
 from ...models.roles import Role
 from ...models.usage import Usage
 from ..channels.channel import Channel
@@ -22,7 +22,22 @@ from .tool_server import Lease, ToolServer
 
 PROTOCOL = 1
 
-Exchange = Callable[[dict[str, Any]], Awaitable[bytes]]
+
+class Stopwatch:
+    """Times one answer. It restarts when a request is sent again, as waiting to be let in is not the agent's time."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._started = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+
+Exchange = Callable[[dict[str, Any], Stopwatch], Awaitable[bytes]]
 
 
 class Answer(BaseModel, defer_build=True):
@@ -72,11 +87,11 @@ class TurnTaker:
             "messages": self._history,
             "audio": audio,
         }
-        started = time.perf_counter()
+        stopwatch = Stopwatch()
         try:
-            answered = await self._exchange(request)
+            answered = await self._exchange(request, stopwatch)
         finally:
-            seat.usage += Usage(calls=1, seconds=time.perf_counter() - started, cost=None)
+            seat.usage += Usage(calls=1, seconds=stopwatch.seconds, cost=None)
             self._lease.raise_if_over()
         if len(answered) > MAX_MESSAGE_BYTES:
             raise DialogueOver("agent_unusable", f"its answer is over {MAX_MESSAGE_BYTES:,} bytes")
@@ -104,7 +119,7 @@ class TurnByTurn(ABC):
         self.seconds, self._params, self._tools = role.timeout, role.params, tools
 
     @abstractmethod
-    async def exchange(self, request: dict[str, Any]) -> bytes: ...
+    async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes: ...
 
     @asynccontextmanager
     async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from ...inputs.files import read_text
+from ...models.messages import SystemMessage
 from ...models.roles import fill
 from ..seats import AgentSeat, CustomerSeat
 
@@ -22,22 +23,24 @@ class Template:
 
     text: str
 
-    def for_agent(self, seat: AgentSeat) -> str:
-        profile = seat.profile and fill(built_in_prompt("agent-profile"), profile=seat.profile)
-        parts = (
-            fill(self.text, policy=seat.policy),
-            seat.channel == "voice" and built_in_prompt("agent-voice"),
-            profile,
-        )
-        return "\n\n".join(part for part in parts if part)
+    def for_agent(self, seat: AgentSeat) -> SystemMessage:
+        opening = fill(self.text, policy=seat.policy)
+        parts = [opening]
+        if seat.channel == "voice":
+            parts.append(built_in_prompt("agent-voice"))
+        if seat.profile:
+            parts.append(fill(built_in_prompt("agent-profile"), profile=seat.profile))
+        return SystemMessage("\n\n".join(filter(None, parts)), cache_points=(len(opening),))
 
-    def for_customer(self, seat: CustomerSeat) -> str:
-        task, nothing = seat.task, "Nothing in particular."
+    def for_customer(self, seat: CustomerSeat) -> SystemMessage:
+        nothing = "Nothing in particular."
         told = fill(
             self.text,
-            goal=task.goal,
-            knows=task.knows or nothing,
-            behaviour=task.behaviour or nothing,
+            goal=seat.task.goal,
+            knows=seat.task.knows or nothing,
+            behaviour=seat.task.behaviour or nothing,
             persona=seat.persona.behaviour or nothing,
         )
-        return f"{told}\n\n{built_in_prompt('customer-voice')}" if seat.channel == "voice" else told
+        if seat.channel == "voice":
+            told = f"{told}\n\n{built_in_prompt('customer-voice')}"
+        return SystemMessage(told, cache_points=(self.text.index("{{"),))

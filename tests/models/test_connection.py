@@ -2,22 +2,12 @@
 
 import threading
 import time
-from email.utils import formatdate
-
-import pytest
 
 from helpers.runs import one_dialogue, play, says
 from helpers.servers import Refusal
-from mmtau.models.connection import retry_after, wait_before
+from mmtau.models.connection import wait_before
 
 ONE_TURN = says("Hello.", "###STOP###")
-
-
-def test_retry_after_is_read_in_each_form():
-    assert retry_after({"retry-after-ms": "1500", "retry-after": "9"}) == 1.5
-    assert retry_after({"retry-after": "9"}) == 9
-    assert retry_after({"retry-after": formatdate(time.time() + 60, usegmt=True)}) == pytest.approx(60, abs=10)
-    assert retry_after({"retry-after": "soon"}) is None
 
 
 def test_waits_grow_with_jitter_and_never_undercut_the_server():

@@ -5,10 +5,10 @@ import json
 import pytest
 
 from helpers import json_lines
+from helpers.replies import chat_reply, read
 from helpers.runs import one_dialogue, play, report_of, says
 from helpers.servers import Refusal, Silence, tool_call
 from mmtau.models.protocols import Offer
-from mmtau.models.replies import read_reply
 
 ONE_TURN = says("Hello.", "###STOP###")
 CALL = '{"name": "calculate", "arguments": {"expression": "1+1"}}'
@@ -36,8 +36,7 @@ CALCULATE = Offer([{"type": "function", "function": {"name": "calculate", "param
         (tool_call("calculate", '{"a": ' + "[" * 250 + "]" * 250 + "}"), "unparsable_call"),
     ],
 )
-def test_a_call_ends_in_one_recorded_outcome(server, reply, outcome, monkeypatch):
-    monkeypatch.setattr("mmtau.models.connection.FIRST_WAIT", 0.01)
+def test_a_call_ends_in_one_recorded_outcome(server, reply, outcome, impatient):
     agent = {"model": server.model("a", reply), "timeout": 0.3 if isinstance(reply, Silence) else 60}
     used = one_dialogue(agent=agent, customer=ONE_TURN).usage
     assert used["agent"].outcomes == {outcome: used["agent"].calls}
@@ -54,13 +53,13 @@ def test_a_call_ends_in_one_recorded_outcome(server, reply, outcome, monkeypatch
     ],
 )
 def test_calls_are_found_in_the_forms_that_templates_teach(text):
-    reply = read_reply({"choices": [{"message": {"content": text}}]}, CALCULATE, "c")
+    reply = chat_reply(text, CALCULATE)
     assert ([(c.name, c.arguments) for c in reply.calls], reply.text) == ([("calculate", {"expression": "1+1"})], "")
 
 
 def test_json_that_names_no_tool_is_only_text():
     text = '{"name": "Ana", "zip": "19122"}'
-    assert read_reply({"choices": [{"message": {"content": text}}]}, CALCULATE, "c").text == text
+    assert chat_reply(text, CALCULATE).text == text
 
 
 def test_real_servers_replies_are_read_as_what_they_are():
@@ -68,7 +67,7 @@ def test_real_servers_replies_are_read_as_what_they_are():
     answers = [answer for answer in json_lines("facts/server-answers.jsonl") if answer["case"] in expected]
     assert len(answers) == 6
     for answer in answers:
-        assert read_reply(answer["body"], CALCULATE, "c").outcome == expected[answer["case"]]
+        assert read("chat", answer["body"], CALCULATE).outcome == expected[answer["case"]]
 
 
 @pytest.mark.parametrize(

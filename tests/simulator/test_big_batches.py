@@ -131,8 +131,8 @@ def test_a_budget_covers_judging_and_stops_on_whole_judged_twins(server, mmtau):
 
 
 def test_a_dry_run_needs_no_key_and_writes_nothing(mmtau):
-    flags = ("run", "--dry-run", "--agent", "openai/gpt-4.1", "--json", "--limit")
-    small, large = mmtau(*flags, 10).json, mmtau(*flags, 100, "--price", "gpt-4.1=2/8").json
+    flags = ("run", "--dry-run", "--agent", "openai/unlisted", "--json", "--limit")
+    small, large = mmtau(*flags, 10).json, mmtau(*flags, 100, "--price", "unlisted=2/8").json
     assert (small["planned"], small["cost"], list(Path().iterdir())) == (20, None, [])
     assert 2 < large["cost"] < 200
     assert large["detectable_difference"] < small["detectable_difference"] / 3

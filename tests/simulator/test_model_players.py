@@ -106,7 +106,7 @@ def test_two_prompts_on_one_model_are_two_agents_and_show_reveals_what_was_sent(
         (Refusal(500), "server_unreachable", False),
     ],
 )
-def test_the_models_faults_fail_and_the_servers_are_unscored(server, reply, ending, scored):
+def test_the_models_faults_fail_and_the_servers_are_unscored(server, reply, ending, scored, impatient):
     dialogue = one_dialogue(agent=server.model("a", reply), customer=ONE_TURN)
     assert (dialogue.ending, dialogue.scored) == (ending, scored)
     assert not (dialogue.outcome and dialogue.outcome.passed)

@@ -7,6 +7,10 @@ import pytest
 
 from helpers.runs import play, report_of
 from helpers.servers import ollama
+from mmtau.models.messages import AssistantMessage, RequestedCall, ToolResultMessage, UserMessage
+from mmtau.models.protocols import Offer
+from mmtau.models.roles import Role
+from mmtau.models.usage import OwnMeter
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +49,49 @@ def test_it_plays_the_judge(small, mmtau):
     for ruling in json.loads(path.read_text())["modules"].values():
         assert ruling["labels"] if ruling["status"] == "labelled" else ruling["note"]
         assert "server_" not in ruling["note"]
+
+
+@pytest.mark.heavy
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+def test_a_text_and_voice_batch_is_played_and_judged_through_each_api(small, mmtau, api):
+    players = {
+        "agent": small | {"prompt": "You work at a shop. Answer in five words."},
+        "judge": small | {"params": {"temperature": 0, "max_tokens": 80}},
+    }
+    Path("real.yaml").write_text(json.dumps(players | {"api": api, "channel": "text,voice", "max_turns": 2}))
+    report = mmtau("run", "real.yaml", "--domain", "retail", "--task", "cancel-1", "--out", "r", "--json").json
+    assert report["dialogues"]["scored"] == 2
+    assert {(serving["server"], serving["api"]) for serving in report["serving"].values()} == {("Ollama", api)}
+    assert report["metrics"]["wer"]["value"] is not None
+    assert report["usage"]["agent"]["outcomes"].keys() <= {"reply", "native_call", "text_call", "cut_off", "empty"}
+    assert report["usage"]["judge"]["outcomes"].keys() <= {"reply", "cut_off"}
+    assert report["usage"]["judge"]["input_tokens"] > 10_000
+    print(report["usage"], report["judge_modules"], report["endings"])
+
+
+@pytest.mark.parametrize("api", ["chat", "responses", "messages"])
+async def test_a_tool_call_and_its_result_go_both_ways_through_each_api(small, api):
+    """Three calls in its history show the model how to make a fourth."""
+    parameters = {"type": "object", "properties": {"order_id": {"type": "string"}}}
+    offer = Offer([{"type": "function", "function": {"name": "get_order", "parameters": parameters}}])
+    history = []
+    for order in ("W1", "W2", "W3"):
+        made = AssistantMessage("", (RequestedCall(order, "get_order", {"order_id": order}),))
+        history += [
+            UserMessage(f"Look up {order}."),
+            made,
+            ToolResultMessage(order, "Sent."),
+            AssistantMessage("Sent."),
+        ]
+    history.append(UserMessage("Look up W4."))
+    model = Role(**small, api=api).connect()
+    first = await model.complete(history, OwnMeter(), offer, will_continue=True)
+    history += [first.message, *offer.results([(call.id, "Sent.") for call in first.calls])]
+    second = await model.complete(history, OwnMeter(), offer, will_continue=True)
+    await model.close()
+    assert (first.outcome, first.calls[0].name, first.calls[0].arguments) == (
+        "native_call",
+        "get_order",
+        {"order_id": "W4"},
+    )
+    assert second.tokens.input > first.tokens.input > 100

@@ -3,7 +3,7 @@
 import json
 from typing import Any, cast
 
-from ...models.replies import read_call
+from ...models.apis.chat_completions import read_call
 from ...models.text_calls import as_call
 
 UNREADABLE = {"name": ""}

@@ -10,8 +10,8 @@ from websockets.sync.client import ClientConnection, connect
 
 from ....domains.task import Side
 from ....inputs.user_code import describe_exception
-from ....models.connection import CONNECT_SECONDS
 from ....models.errors import ServerError
+from ....models.network import CONNECT_SECONDS
 from ....models.roles import Role
 from ...channels.channel import Carried, Channel
 from ...channels.voice import VoiceChannel

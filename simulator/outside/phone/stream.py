@@ -19,7 +19,7 @@ from websockets.exceptions import ConnectionClosed, ConnectionClosedOK
 from websockets.frames import CloseCode
 from websockets.sync.client import ClientConnection
 
-from ....models.replies import storable
+from ....models.plain_json import storable
 from ....models.speech.audio import Audio
 from ...seats import MAX_REPLY_CHARACTERS, DialogueOver
 from ..address import MAX_MESSAGE_BYTES

@@ -1,0 +1,103 @@
+"""How far a long job is, what holds it back, and how long it will take."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from ...models.pacing import Slowdown, slowdowns
+from .terminal import harmless, tell
+
+_SECONDS_BETWEEN_LINES = 15
+_SECONDS_BETWEEN_LOOKS = 0.25
+ExpectedTokens = Callable[[], dict[str, int]]
+"""A guess at the tokens that the job will send to each model."""
+
+
+@dataclass
+class _Job:
+    total: int
+    free: int
+    """How many of the items take no time."""
+    expected_tokens: ExpectedTokens
+    done: int = 0
+    started: float = field(default_factory=time.monotonic)
+
+    def advance(self) -> None:
+        self.done += 1
+
+    def remark(self, limits: list[Slowdown]) -> str:
+        parts = [_limit_in_words(limit) for limit in limits]
+        if (left := self._seconds_left(limits)) is not None:
+            parts.insert(0, f"about {_duration(left)} left")
+        return "; ".join(parts)
+
+    def _seconds_left(self, limits: list[Slowdown]) -> float | None:
+        """Under a limit, all that is under way ends at about the same time, so tokens say more than items do."""
+        guesses: list[float] = []
+        for limit in limits:
+            to_send = self.expected_tokens().get(limit.model, 0) - limit.tokens_answered
+            if to_send > 0 and limit.tokens_a_second:
+                guesses.append(to_send / limit.tokens_a_second)
+        worked = self.done - self.free
+        if worked > 0 and (not guesses or worked >= self.total - self.done):
+            return (time.monotonic() - self.started) * (self.total - self.done) / worked
+        return max(guesses, default=None)
+
+
+@contextmanager
+def progress(
+    what: str, total: int, free: int = 0, expected_tokens: ExpectedTokens = dict[str, int]
+) -> Generator[Callable[[], None]]:
+    """A bar on a terminal, and a line now and then in a log. Yields the function to call after each item."""
+    job = _Job(total, free, expected_tokens)
+    over = threading.Event()
+    show = _show_bar if sys.stderr.isatty() else _log_lines
+    watcher = threading.Thread(target=show, args=(what, job, over), daemon=True)
+    watcher.start()
+    try:
+        yield job.advance
+    finally:
+        over.set()
+        watcher.join()
+
+
+def _show_bar(what: str, job: _Job, over: threading.Event) -> None:
+    remark = TextColumn("{task.description}", markup=False)
+    columns = (what, BarColumn(bar_width=20), MofNCompleteColumn(), remark)
+    with Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task("", total=job.total)
+        while not over.wait(_SECONDS_BETWEEN_LOOKS):
+            bar.update(task, completed=job.done, description=harmless(job.remark(slowdowns())), refresh=True)
+
+
+def _log_lines(what: str, job: _Job, over: threading.Event) -> None:
+    """A limit is told as soon as it is met."""
+    last = time.monotonic()
+    told: set[tuple[str, str | None]] = set()
+    while not over.wait(_SECONDS_BETWEEN_LOOKS):
+        limits = slowdowns()
+        new = {(limit.model, limit.limit) for limit in limits} - told
+        if new or time.monotonic() - last > _SECONDS_BETWEEN_LINES:
+            last = time.monotonic()
+            told |= new
+            tell("; ".join(filter(None, [f"{what}: {job.done} of {job.total}", job.remark(limits)])))
+
+
+def _limit_in_words(limit: Slowdown) -> str:
+    size = f" of {limit.limit}" if limit.limit else ""
+    wait = f", next request in {_duration(limit.seconds_to_next)}" if limit.seconds_to_next >= 1 else ""
+    return f"{limit.model} is at its rate limit{size}{wait}"
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    if seconds < 90 * 60:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3600:.1f} h"
