@@ -16,6 +16,7 @@ from pathlib import Path
 from urllib.request import urlopen
 
 import openai
+from first_release import first_release
 
 from mmtau.simulator import Experiment, simulate
 
@@ -23,7 +24,7 @@ MMTAU = [sys.executable, "-c", "from mmtau.cli.main import main; main()"]
 CALLS_A_DIALOGUE, ROUNDS = 19, 3
 CPU_DIALOGUES, CPU_CONCURRENCY = 100, 8
 WIDE_TASKS, WIDE_TRIALS, WIDE_CONCURRENCY, LATENCY = 64, 16, 256, 1.0
-TARGETS = {"cpu": 1.0, "wide": 1.15, "help": 3.0}
+TARGETS = {"cpu": 1.0, "release": 1.0, "wide": 1.15, "help": 3.0}
 
 
 @contextmanager
@@ -62,6 +63,11 @@ def cpu_a_call(work) -> float:
     return 1000 * (time.process_time() - started) / (CPU_DIALOGUES * CALLS_A_DIALOGUE)
 
 
+def cpu_in_own_process(url: str, environment: dict[str, str] | None = None) -> float:
+    done = subprocess.run([sys.executable, __file__, url], env=environment, check=True, capture_output=True)
+    return float(done.stdout)
+
+
 def seconds(*command) -> float:
     started = time.perf_counter()
     subprocess.run(command, check=True, capture_output=True)
@@ -79,6 +85,8 @@ def main() -> int:
             requests = json.load(answer)
         assert len(requests) == CALLS_A_DIALOGUE
         cpu = medians([(cpu_a_call(ours(url)), cpu_a_call(bare(url, requests))) for _ in range(ROUNDS)])
+        with first_release() as released:
+            release = medians([(cpu_in_own_process(url), cpu_in_own_process(url, released)) for _ in range(5)])
     with server(LATENCY) as url, tempfile.TemporaryDirectory() as folder:
         flags = f"--domain retail --limit {WIDE_TASKS} --trials {WIDE_TRIALS} --concurrency {WIDE_CONCURRENCY}".split()
         taken = seconds(
@@ -87,12 +95,17 @@ def main() -> int:
     wide = taken, WIDE_TASKS * WIDE_TRIALS / WIDE_CONCURRENCY * CALLS_A_DIALOGUE * LATENCY
     start = medians([(seconds(*MMTAU, "--help"), seconds(sys.executable, "-c", "import typer")) for _ in range(15)])
 
-    ratios = {name: first / second for name, (first, second) in {"cpu": cpu, "wide": wide, "help": start}.items()}
+    pairs = {"cpu": cpu, "release": release, "wide": wide, "help": start}
+    ratios = {name: first / second for name, (first, second) in pairs.items()}
     print(f"CPU a model call: {cpu[0]:.2f} ms, against {cpu[1]:.2f} ms for a bare loop ({ratios['cpu']:.2f} times)")
+    print(f"  and {release[0]:.2f} ms, against the first release's {release[1]:.2f} ms ({ratios['release']:.2f} times)")
     print(f"1,024 dialogues, reported: {wide[0]:.1f} s, against an ideal {wide[1]:.0f} s ({ratios['wide']:.2f} times)")
     print(f"--help: {start[0]:.3f} s, against {start[1]:.3f} s to import typer ({ratios['help']:.2f} times)")
     return int(any(ratios[name] > target for name, target in TARGETS.items()))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    if len(sys.argv) == 1:
+        sys.exit(main())
+    asyncio.run(ours(sys.argv[1]))  # once for the imports
+    print(cpu_a_call(ours(sys.argv[1])))
