@@ -5,6 +5,9 @@
 #
 # It spends money: 2,880 dialogues, each judged twice. Try it with --limit 2 first.
 #
+# These are the paper's own models. OpenAI shut gpt-5 down on 2026-12-11, and has announced the end of gpt-4.1 for
+# 2027-01-14. To run the experiment on others, give --agent, --customer and --judge.
+#
 # Our substitutions:
 # - Speech is Piper and Whisper base, run locally. --tts and --asr take others.
 # - The prompts, personas and tool descriptions are our own wording.

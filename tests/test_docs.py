@@ -51,7 +51,7 @@ def lay_out_a_users_files():
         "ears.py": EARS,
         "my_agent.py": blocks("docs/agents.md", "python")[0],
         "brief.py": blocks("docs/judges.md", "python")[0],
-        "strict.yaml": "judge: {name: strict, model: openai/gpt-4.1}",
+        "strict.yaml": "judge: {name: strict, model: openai/gpt-5.5}",
         "policy.md": "Be kind.",
         "tools.json": json.dumps(tools),
         "logs.jsonl": json.dumps({"messages": [{"role": "user", "content": "Hi."}], "tools": tools}),
@@ -73,7 +73,7 @@ def made_small(line):
 )
 def test_the_commands_run(page, mmtau, server, monkeypatch):
     lay_out_a_users_files()
-    server.models = {name: ["Hello."] for name in ("gpt-4.1", "gpt-5")}
+    server.models = {name: ["Hello."] for name in ("gpt-5.5", "gpt-5.4-mini")}
     monkeypatch.setenv("OPENAI_BASE_URL", server.url)
     monkeypatch.setattr("uvicorn.Server.run", lambda *_, **__: None)
     monkeypatch.setattr("webbrowser.open", print)

@@ -1,7 +1,7 @@
 # The keys are the flags of `mmtau run`. Name your own models here.
 domain: .
-agent: openai/gpt-4.1
-customer: openai/gpt-4.1
-judge: openai/gpt-4.1
+agent: openai/gpt-5.5
+customer: openai/gpt-5.5
+judge: openai/gpt-5.5
 persona: none, hard
 channel: text
