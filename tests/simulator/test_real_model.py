@@ -71,27 +71,22 @@ def test_a_text_and_voice_batch_is_played_and_judged_through_each_api(small, mmt
 
 @pytest.mark.parametrize("api", ["chat", "responses", "messages"])
 async def test_a_tool_call_and_its_result_go_both_ways_through_each_api(small, api):
-    """Three calls in its history show the model how to make a fourth."""
-    parameters = {"type": "object", "properties": {"order_id": {"type": "string"}}}
-    offer = Offer([{"type": "function", "function": {"name": "get_order", "parameters": parameters}}])
+    """The calls in its history show the model how to make another."""
+    parameters = {"type": "object", "properties": {"city": {"type": "string"}}}
+    offer = Offer([{"type": "function", "function": {"name": "weather", "parameters": parameters}}])
     history = []
-    for order in ("W1", "W2", "W3"):
-        made = AssistantMessage("", (RequestedCall(order, "get_order", {"order_id": order}),))
-        history += [
-            UserMessage(f"Look up {order}."),
-            made,
-            ToolResultMessage(order, "Sent."),
-            AssistantMessage("Sent."),
-        ]
-    history.append(UserMessage("Look up W4."))
+    for city in ("Paris", "Rome", "London", "Berlin", "Madrid"):
+        made = AssistantMessage("", (RequestedCall(city, "weather", {"city": city}),))
+        history += [UserMessage(f"Weather in {city}?"), made, ToolResultMessage(city, "Sunny.")]
+        history.append(AssistantMessage("Sunny."))
+    history.append(UserMessage("Weather in Oslo?"))
     model = Role(**small, api=api).connect()
-    first = await model.complete(history, OwnMeter(), offer, will_continue=True)
-    history += [first.message, *offer.results([(call.id, "Sent.") for call in first.calls])]
-    second = await model.complete(history, OwnMeter(), offer, will_continue=True)
-    await model.close()
-    assert (first.outcome, first.calls[0].name, first.calls[0].arguments) == (
-        "native_call",
-        "get_order",
-        {"order_id": "W4"},
-    )
+    try:
+        first = await model.complete(history, OwnMeter(), offer, will_continue=True)
+        history += [first.message, *offer.results([(call.id, "Sunny.") for call in first.calls])]
+        second = await model.complete(history, OwnMeter(), offer, will_continue=True)
+    finally:
+        await model.close()
+    assert first.outcome == "native_call"
+    assert [(call.name, call.arguments) for call in first.calls] == [("weather", {"city": "Oslo"})]
     assert second.tokens.input > first.tokens.input > 100
