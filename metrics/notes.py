@@ -48,7 +48,7 @@ def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
         if len(used.models) > named:
             yield f"The server changed the {role}'s model during the run: {', '.join(used.models)}."
     if resets := sum(used.reasoning_resets for used in usage.values()):
-        yield f"Times that a new profile cost the agent the reasoning that was tied to its old prompt: {resets}."
+        yield f"Times that a model went on without its earlier reasoning, which its service had refused: {resets}."
     if filtered := sum(used.ended_as("filtered") for used in usage.values()):
         yield f"Requests that a provider's content filter stopped, and that no player is failed for: {filtered}."
     if cached := sum(used.cached for used in usage.values()):

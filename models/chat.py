@@ -50,7 +50,7 @@ class ChatModel:
         self.counts_tokens = False
         """Whether the server's token counts are known to follow the prompt, so that they can show it being cut."""
         self._count_omits_cached: bool | None = None
-        self._refused_schemas: set[str] = set()
+        self._takes_schema: dict[str, bool] = {}
 
     @cached_property
     def connection(self) -> "Connection | LocalConnection":
@@ -121,16 +121,18 @@ class ChatModel:
     ) -> Reply:
         """Held to the schema by any server that can. For the others, the prompt must show it too."""
         written = json.dumps(schema)
-        if self.endpoint.provider == LOCAL or written in self._refused_schemas:
+        if self.endpoint.provider == LOCAL or self._takes_schema.get(written) is False:
             return await self.complete(messages, meter)
         try:
-            return await self.complete(messages, meter, shape=JsonShape("answer", schema, strict))
+            reply = await self.complete(messages, meter, shape=JsonShape("answer", schema, strict))
         except ServerError as error:
             if error.fault != "server_rejected" or error.status == 403 or error.cause:
                 raise
-        # A refusal need not name the schema. Only a reply without it shows that it was the cause.
-        reply = await self.complete(messages, meter)
-        self._refused_schemas.add(written)
+            # A refusal need not name the schema. Only a reply without it shows that it was the cause.
+            reply = await self.complete(messages, meter)
+            self._takes_schema.setdefault(written, False)
+        else:
+            self._takes_schema[written] = True
         return reply
 
     async def close(self) -> None:
@@ -167,6 +169,9 @@ class ChatModel:
         if api := other_api(self.dialect.api, error):
             if self.api_is_fixed:
                 error.fix = f"This model needs {CODECS[api].title} for that. Give --api {api}, with a new --out."
+                raise error
+            if lacking := [name for name in self.params if name in CODECS[api].lacks]:
+                error.fix = f"This model needs {CODECS[api].title}, which has no {lacking[0]}. Take it out of params."
                 raise error
             self.use_api(api)
         elif dialect := mended(self.dialect, request, error):

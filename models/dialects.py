@@ -39,7 +39,7 @@ def other_api(api: Api, error: ServerError) -> Api | None:
 
 def mended(dialect: Dialect, request: Request, error: ServerError) -> Dialect | None:
     """Another way to write the same request, if the refusal names something that asks nothing of the model."""
-    if error.fault != "server_rejected":
+    if error.fault != "server_rejected" or error.cause:
         return None
     said = error.message.lower()
     if dialect.cache_marks and ("prompt_cache" in said or "cache_control" in said):

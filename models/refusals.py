@@ -17,12 +17,17 @@ MOST_WORDS_SHOWN = 600
 _CODE_KEYS = ("code", "type", "status", "reason", "quotaId")
 
 _NO_CREDIT = re.compile(r"insufficient_quota|credit_balance|spend_limit|billing_(not_active|hard_limit|error)")
-_NO_CREDIT_WORDS = re.compile(r"credit balance is too low to access|reached your specified .{0,20}usage limits")
+_NO_CREDIT_WORDS = re.compile(
+    r"credit balance is too low to access|reached your specified .{0,20}usage limits"
+    r"|prepayment credits are depleted|^key limit exceeded"
+)
 _BAD_KEY = re.compile(r"api_key_invalid|invalid_api_key|authentication_error|unauthenticated|expiredtoken")
 _BAD_KEY_WORDS = re.compile(r"api key (not valid|expired)|pass a valid api key|token .{0,40}expired")
 _NO_MODEL = re.compile(r"model_not_found|model_decommissioned|model_deprecated|deploymentnotfound")
 _NEEDS_RESPONSES = re.compile(r"v1/responses|use the responses api|not a chat model|operationnotsupported")
 _NEEDS_CHAT = re.compile(r"not supported (with|in|by) the (responses api|v1/responses)")
+_CAP_USED_UP = re.compile(r"(max_tokens|output limit) was reached")
+_STALE_REASONING = re.compile(r"bound to a different conversation|invalid_encrypted_content|item with id 'rs_")
 _FILTERED = re.compile(r"content_filter|content_policy|responsibleaipolicy|invalid_prompt|_policy(_violation)?\b")
 _OVERFLOW = re.compile(
     r"context[ _](length|size|window)|prompt is too long|input is too long|input token count"
@@ -99,12 +104,12 @@ class Refusal:
             return "key_refused", None
         if cause := self._cause_of_rejection(everything):
             return "server_rejected", cause
-        if self.status in (404, 410) or _NO_MODEL.search(self.codes):
+        if (self.status in (404, 410) and self.param in ("", "model")) or _NO_MODEL.search(self.codes):
             return "model_unavailable", None
         return "server_rejected", None
 
     def _classify_limit(self, everything: str) -> tuple[ServerFault, Cause | None]:
-        if _NO_CREDIT.search(everything):
+        if _NO_CREDIT.search(everything) or _NO_CREDIT_WORDS.search(self.words.lower()):
             return "no_credit", None
         if exceeds_limit(self.words):
             return "rate_limited", "larger_than_limit"
@@ -117,11 +122,11 @@ class Refusal:
             return "needs_chat"
         if _NEEDS_RESPONSES.search(everything):
             return "needs_responses"
-        if "limit was reached" in everything:
+        if self.status == 400 and _CAP_USED_UP.search(everything):
             return "cap_used_up"
         if "tool_use_failed" in self.codes:
             return "malformed_call"
-        if "bound to a different conversation" in everything:
+        if _STALE_REASONING.search(everything):
             return "stale_reasoning"
         if exceeds_limit(self.words):
             return "larger_than_limit"

@@ -1,5 +1,6 @@
 """The providers' official clients. Each is imported only when it is used."""
 
+import os
 from functools import cache
 from importlib import import_module
 from typing import Any
@@ -27,7 +28,7 @@ def async_client(sdk: Sdk, endpoint: Endpoint) -> Any:
         "http_client": module.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=_MOST_CONNECTIONS)),
     }
     if sdk == "anthropic":
-        return module.AsyncAnthropic(base_url=endpoint.url, api_key=endpoint.key or "none", **transport)
+        return module.AsyncAnthropic(**_anthropic_options(endpoint), **transport)
     kind = module.AsyncAzureOpenAI if endpoint.is_azure_deployment else module.AsyncOpenAI
     return kind(**_openai_options(endpoint), **transport)
 
@@ -37,6 +38,16 @@ def speech_client(endpoint: Endpoint, seconds: float) -> Any:
     module = sdk_module("openai")
     kind = module.AzureOpenAI if endpoint.is_azure_deployment else module.OpenAI
     return kind(**_openai_options(endpoint), max_retries=0, timeout=seconds)
+
+
+def _anthropic_options(endpoint: Endpoint) -> dict[str, Any]:
+    """Left to itself, the SDK would send the headers that are meant for Anthropic to any server."""
+    options: dict[str, Any] = {"base_url": endpoint.url, "api_key": endpoint.key or "none"}
+    if endpoint.key_variable != "ANTHROPIC_API_KEY":
+        lines = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").splitlines()
+        names = [line.partition(":")[0].strip() for line in lines]
+        options["default_headers"] = dict.fromkeys(names, sdk_module("anthropic").omit)
+    return options
 
 
 def _openai_options(endpoint: Endpoint) -> dict[str, Any]:

@@ -40,7 +40,7 @@ class Usage(BaseModel, frozen=True, defer_build=True):
     cached: int = 0
     """Replies that came from `--cache`, and not from the model."""
     reasoning_resets: int = 0
-    """How often the model lost its earlier reasoning, which the provider had tied to a prompt that then changed."""
+    """How often the model lost its earlier reasoning, because the service refused it."""
     models: tuple[str, ...] = ()
     """As the server named them."""
 

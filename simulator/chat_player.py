@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from ..models.chat import ChatModel
 from ..models.errors import ServerError
-from ..models.messages import AssistantMessage, ChatMessage, SystemMessage, ToolResultMessage, UserMessage
+from ..models.messages import AssistantMessage, ChatMessage, SystemMessage, UserMessage
 from ..models.protocols import Offer, ToolProtocol
 from ..models.replies import NOTHING_TO_USE, Reply
 from ..models.usage import Usage
@@ -40,6 +40,7 @@ class ChatPlayer(Generic[S]):
         self._history.append(UserMessage(seat.heard or (PICKED_UP if opening else NOTHING_HEARD)))
         said: list[str] = []  # words that come with a tool call are said too
         unusable = 0
+        just_gave_results = False
         while True:
             reply = await self._ask(seat, offer)
             if reply.outcome not in NOTHING_TO_USE:
@@ -49,6 +50,7 @@ class ChatPlayer(Generic[S]):
                     return "\n".join(said)
                 results = [(call.id, (await seat.acall(call.name, call.arguments)).content) for call in reply.calls]
                 self._history += offer.results(results)
+                just_gave_results = True
                 continue
             if reply.outcome == "empty" and said:
                 return "\n".join(said)
@@ -56,9 +58,10 @@ class ChatPlayer(Generic[S]):
             if unusable == ATTEMPTS:
                 ending = "agent_unusable" if seat.side == "agent" else "customer_unusable"
                 raise DialogueOver(ending, f"{ATTEMPTS} replies were unusable: {reply.outcome.replace('_', ' ')}")
-            if reply.outcome == "empty" and isinstance(self._history[-1], ToolResultMessage):
+            if reply.outcome == "empty" and just_gave_results:
                 # The model holds its turn to be over, so the same request would get the same silence.
                 self._history.append(UserMessage(NOTHING_SAID))
+                just_gave_results = False
 
     def _update_prompt(self, seat: S, offer: Offer) -> None:
         written = self._system_prompt(seat)
@@ -74,7 +77,7 @@ class ChatPlayer(Generic[S]):
         except ServerError as error:
             if error.cause != "stale_reasoning":
                 raise
-        # Anthropic ties thinking to the prompt that it was done under, which a new profile changes.
+        # Anthropic ties thinking to the prompt, which a new profile changes, and OpenAI to the deployment that did it.
         self._history = [_without_reasoning(message) for message in self._history]
         seat.usage += Usage(reasoning_resets=1)
         return await self._complete(seat, offer)

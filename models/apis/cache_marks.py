@@ -33,8 +33,7 @@ def openai_options(request: Request, dialect: Dialect) -> dict[str, Any]:
 
 def finish_anthropic_marks(messages: list[dict[str, Any]], request: Request) -> None:
     """Marks the end of a history that will grow, and keeps the first mark and the last few of too many."""
-    if request.will_continue:
-        content = messages[-1]["content"]
+    if request.will_continue and (content := messages[-1]["content"]):
         blocks: list[dict[str, Any]] = [{"type": "text", "text": content}] if isinstance(content, str) else content
         messages[-1]["content"] = [*blocks[:-1], blocks[-1] | _MARKS["anthropic"]]
     marked = [block for block in _blocks(messages) if "cache_control" in block]

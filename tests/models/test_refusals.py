@@ -28,6 +28,8 @@ pytestmark = pytest.mark.usefixtures("impatient")
         (Refused.by_openai("Spent.", 429, code="project_spend_limit_exceeded"), "no_credit", "raise the limit"),
         (Refused.by_anthropic("Your credit balance is too low to access the API."), "no_credit", "Add credit"),
         (Refused(200, {"error": {"code": 402, "message": "Insufficient credits"}}), "no_credit", "Add credit"),
+        (Refused(403, {"error": {"code": 403, "message": "Key limit exceeded."}}), "no_credit", "raise the limit"),
+        (Refused.by_gemini("Your prepayment credits are depleted.", 429), "no_credit", "Add credit"),
         (Refused.by_openai("Incorrect API key.", 401, code="invalid_api_key"), "key_refused", "MMTAU_API_KEY"),
         (Refused.by_gemini("Not valid.", details=[{"reason": "API_KEY_INVALID"}]), "key_refused", "Check the key"),
         (Refused.by_openai("It has been deprecated.", 404, code="model_not_found"), "model_unavailable", "retired"),
@@ -102,6 +104,8 @@ UPSTREAM = json.dumps({"error": {"message": "prompt is too long: 300000 tokens"}
         ),
         (Refused.by_openai("It was filtered.", code="content_filter"), "filtered", "It was filtered."),
         (Refused.by_anthropic("Overloaded", 529, "overloaded_error"), "server_unreachable", "Overloaded"),
+        (Refused.by_openai("The team's limit was reached.", 403), "server_rejected", "limit was reached"),
+        (Refused.by_openai("No such file.", 404, param="input"), "server_rejected", "No such file."),
         (Refused(502, "<h1>Bad gateway</h1>"), "server_unreachable", "Bad gateway"),
         (Refused(400, {"detail": [{"input": "insufficient_quota"}]}), "server_rejected", "insufficient_quota"),
     ],
@@ -185,6 +189,41 @@ def test_silence_after_a_tool_result_does_not_fail_the_agent(service, api, with_
     dialogue = one_dialogue(agent=service.model("m", silent_after_a_result), api=api, customer=ONE_TURN)
     assert (dialogue.ending, dialogue.events[-1].said) == ("customer_done", said)
     assert dialogue.usage["agent"].outcomes["empty"] == 1
+
+
+def test_silence_after_a_result_that_was_given_as_text_is_mended_too(service):
+    def silent_after_a_result(asked):
+        last = asked.messages[-1][1]
+        if last == "Hello.":
+            return '<tool_call>{"name": "calculate", "arguments": {"expression": "1+1"}}</tool_call>'
+        return "" if "<tool_response>" in last else "It is two."
+
+    dialogue = one_dialogue(agent=service.model("m", silent_after_a_result), tool_protocol="text", customer=ONE_TURN)
+    assert (dialogue.ending, dialogue.events[-1].said) == ("customer_done", "It is two.")
+
+
+def test_reasoning_that_another_deployment_cannot_read_is_left_out_once_and_counted(service):
+    unreadable = Refused.by_openai("The encrypted content could not be verified.", code="invalid_encrypted_content")
+    agent = service.model("m", ["One.", unreadable, "Two."], thinks=10)
+    dialogue = one_dialogue(agent=agent, api="responses", customer=says("Hm."), max_turns=3)
+    assert (dialogue.ending, dialogue.usage["agent"].reasoning_resets) == ("turn_limit", 1)
+    assert all(asked.body["include"] for asked in service.asked_of("m"))
+
+
+def test_one_refusal_does_not_stop_a_judge_from_using_a_schema_that_has_worked(service):
+    numbers = count()
+    judge = service.model("j", lambda asked: Refused.by_openai("Oops.") if next(numbers) == 3 else says_yes(asked))
+    report_of(play(limit=2), judge)
+    assert sum(asked.schema is None for asked in service.asked_of("j")) == 1
+
+
+def test_headers_meant_for_anthropic_go_to_no_other_server(server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_CUSTOM_HEADERS", "X-Gateway-Key: hunter2")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "hunter2")
+    with pytest.raises(InputError):
+        play(agent=f"absent@{server.url}/messages")
+    assert server.headers
+    assert "hunter2" not in str(server.headers)
 
 
 def test_a_gateway_that_leaves_cached_tokens_out_is_no_overflow_and_has_no_known_cost(service):
