@@ -10,7 +10,7 @@ from itertools import count
 from weakref import WeakValueDictionary
 
 from .errors import ServerError
-from .rate_limits import Allowance, Unit, allowances_in
+from .rate_limits import LONGEST_ASKED_WAIT, Allowance, Unit, allowances_in
 
 PATIENCE_SECONDS = 120.0
 """A limit by the minute has made room twice over in this time."""
@@ -188,6 +188,8 @@ class Pacer:
             needed = min(tokens, allowance.limit / 2) if unit == "tokens" else 1
             taken_since = self._latest.total(unit) - seen.total(unit)
             room_at = seen.at + (needed + taken_since - allowance.remaining) / allowance.refill_a_second
+            if room_at - seen.at > LONGEST_ASKED_WAIT:
+                continue  # the service's refusal will say whether a quota is used up
             if room_at > max(ready_at, time.monotonic()):
                 ready_at = room_at
                 self._limit = str(allowance)

@@ -1,5 +1,6 @@
 """What a service says of its rate limits, in its headers and in its refusals."""
 
+import math
 import re
 import time
 from collections.abc import Mapping, Sequence
@@ -35,7 +36,8 @@ class Allowance:
     refill_a_second: float
 
     def __str__(self) -> str:
-        return f"{self.limit:,.0f} {self.unit} a minute"
+        is_daily = self.limit / self.refill_a_second > _SECONDS_IN["hour"]
+        return f"{self.limit:,.0f} {self.unit} a {'day' if is_daily else 'minute'}"
 
 
 def allowances_in(headers: Mapping[str, str]) -> list[Allowance]:
@@ -50,6 +52,8 @@ def allowances_in(headers: Mapping[str, str]) -> list[Allowance]:
             until_full = _seconds_until(headers[name.format("reset")])
             if 0 <= remaining < limit and until_full > 0:
                 found.append(Allowance(unit, limit, remaining, (limit - remaining) / until_full))
+            elif remaining > 0:  # it is full, or as good as full, which outdates what was stated before
+                found.append(Allowance(unit, limit, remaining, math.inf))
     return found
 
 
