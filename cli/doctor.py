@@ -20,6 +20,7 @@ def doctor(
     from ..inputs.forms import validate
     from ..models.doctor import Diagnosis, diagnose
     from ..models.roles import Role
+    from .printing.progress import telling_of_limits
     from .printing.terminal import heading, print_json, print_table, say, styled
 
     async def examine() -> Diagnosis:
@@ -29,7 +30,8 @@ def doctor(
         finally:
             await model.close()
 
-    found = asyncio.run(examine())
+    with telling_of_limits():
+        found = asyncio.run(examine())
     if json:
         return print_json(found)
     marks = {True: styled("ok", "green"), False: styled("NO", "bold red"), None: styled("?", "yellow")}

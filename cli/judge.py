@@ -1,6 +1,7 @@
 """mmtau judge"""
 
 from collections.abc import Sequence
+from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,6 +24,7 @@ def judge(
     up_to_date: Annotated[
         bool, switch("--up-to-date", "Ask again where an earlier mmtau's prompts gave the verdicts.")
     ] = False,
+    api: o.Api = None,
     concurrency: o.Concurrency = None,
 ) -> None:
     """Judge a run again. Earlier verdicts stay, and nothing is asked twice."""
@@ -35,7 +37,7 @@ def judge(
     if panel and len(split_commas(judge or ())) < 2:
         raise InputError("--panel takes several judges, and best an odd number. Give --judge for each.")
     opened = Run.open(run)
-    judges = sit(opened, judge, concurrency, metric or (), repeats, up_to_date=up_to_date)
+    judges = sit(opened, judge, concurrency, metric or (), repeats, up_to_date=up_to_date, api=api)
     if not print_work(opened, [vote(opened, judges), *judges] if panel else judges):
         raise Exit(o.SOME_UNSCORED)
 
@@ -49,23 +51,31 @@ def sit(
     ids: Sequence[str] | None = None,
     modules: Sequence[str] | None = None,
     up_to_date: bool = False,
+    api: str | None = None,
 ) -> "list[Verdicts]":
     """Has the named judges rule, with a progress bar. A file of labels only needs reading."""
     import asyncio
 
-    from ..inputs.forms import split_commas
+    from ..inputs.forms import AnyCase, split_commas, validate
     from ..metrics.judging import DEFAULT_CONCURRENCY, convene, judge_all
     from ..metrics.people import import_labels, is_labels_file
+    from ..models.messages import Api
     from ..models.roles import read_roles
     from ..simulator.records.folder import sole_writer
     from .playing import warn_of_shutdowns
-    from .printing.progress import progress
+    from .printing.progress import progress, telling_of_limits
 
     named: list[str] = split_commas(names or "rules")
     roles = [role for name in named if not is_labels_file(name) for role in read_roles(name, "judge")]
+    if api:
+        forced = validate(AnyCase[Api], api, "--api")
+        roles = [role.model_copy(update={"api": role.api or forced}) for role in roles]
 
     async def rule() -> "list[Verdicts]":
-        async with convene(roles, metrics, repeats) as court:
+        async with AsyncExitStack() as stack:
+            with telling_of_limits():
+                resumed = None if up_to_date else run.folder
+                court = await stack.enter_async_context(convene(roles, metrics, repeats, resumed))
             labelled = [import_labels(run, Path(name)) for name in named if is_labels_file(name)]
             benches = court.sit(run, modules, up_to_date)
             warn_of_shutdowns(bench.verdicts.record.serving for bench in benches)

@@ -1,7 +1,7 @@
 """mmtau run"""
 
 import sys
-from contextlib import redirect_stdout
+from contextlib import AsyncExitStack, redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -118,21 +118,25 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
     from ..simulator import Dialogue, Run
     from ..simulator.batch import check_prices, prepare
     from .playing import play_with_progress
+    from .printing.progress import telling_of_limits
 
     check_prices(experiment)
     if experiment.against:
         check_comparable(Run.open(experiment.against), [role.label for role in experiment.agent], experiment.out)
-    async with convene([experiment.settled(role) for role in experiment.judge], experiment.metric) as court:
-        read_requirements(experiment.require, [metric.name for metric in court.metrics])
-        async with prepare(experiment) as batch:
-            benches = court.sit(batch.run)
+    judges = [experiment.settled(role) for role in experiment.judge]
+    async with AsyncExitStack() as stack:
+        with telling_of_limits():
+            court = await stack.enter_async_context(convene(judges, experiment.metric, resumed=experiment.out))
+            read_requirements(experiment.require, [metric.name for metric in court.metrics])
+            batch = await stack.enter_async_context(prepare(experiment))
+        benches = court.sit(batch.run)
 
-            async def judged(dialogue: Dialogue) -> Usage:
-                spent = await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
-                for bench in benches:
-                    if bench.lost_access:
-                        batch.lose_access(bench.lost_access)
-                return sum(spent, Usage())
+        async def judged(dialogue: Dialogue) -> Usage:
+            spent = await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
+            for bench in benches:
+                if bench.lost_access:
+                    batch.lose_access(bench.lost_access)
+            return sum(spent, Usage())
 
-            await play_with_progress(batch, judged, [bench.verdicts.record.serving for bench in benches])
+        await play_with_progress(batch, judged, [bench.verdicts.record.serving for bench in benches])
     return batch, benches[0].verdicts

@@ -11,10 +11,12 @@ from typing import Any
 from ..inputs.errors import InputError
 from ..inputs.forms import validate
 from ..models.roles import Role
+from ..models.serving import Serving
 from ..models.usage import Usage
 from ..models.workers import for_each
 from ..simulator.records.dialogue import Dialogue, digest
-from ..simulator.records.folder import Run
+from ..simulator.records.folder import MANIFEST, Run
+from ..simulator.resuming import keep_earlier_api
 from .case import Case
 from .judges import Appointment, appoint
 from .judges.earlier_versions import is_same_judge
@@ -31,7 +33,8 @@ async def judge(run: Run, judge: Any = "rules", *, metrics: Sequence[str | Path]
 
     `judge` is `rules`, a model's name, a function, or a role as in an experiment file. `metrics` are files.
     """
-    async with convene([validate(Role, judge, "judge")], [Path(path) for path in metrics], repeats) as court:
+    role = validate(Role, judge, "judge")
+    async with convene([role], [Path(path) for path in metrics], repeats, run.folder) as court:
         (bench,) = benches = court.sit(run)
         await judge_all(run, benches, DEFAULT_CONCURRENCY)
     return bench.verdicts
@@ -121,8 +124,13 @@ def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge
 
 
 @asynccontextmanager
-async def convene(roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: int = 1) -> AsyncGenerator[Court]:
-    """Checks every judge and metric, so that a mistake in one stops a run before it starts."""
+async def convene(
+    roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: int = 1, resumed: Path | None = None
+) -> AsyncGenerator[Court]:
+    """Checks every judge and metric, so that a mistake in one stops a run before it starts.
+
+    A model that has judged in the folder `resumed` goes on through the same API.
+    """
     own, judges = [load_metric(path) for path in metrics], [appoint(role) for role in roles]
     models = _model_judges(judges)
     async with AsyncExitStack() as stack:
@@ -133,9 +141,18 @@ async def convene(roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: 
                 raise InputError(f"Two {what} have the same name: {', '.join(names)}. Give each its own.")
         if not models and (plain := [metric.name for metric in own if not metric.measure]):
             raise InputError(f"The metric {plain[0]} is in plain language, which takes a model. Give --judge one.")
-        for judge in models:
-            await judge.check()
+        earlier = _earlier_serving(resumed)
+        for appointed in judges:
+            if isinstance(appointed.judge, ModelJudge):
+                keep_earlier_api(appointed.judge.model, earlier.get(appointed.name))
+                await appointed.judge.check()
         yield Court(judges, own, repeats)
+
+
+def _earlier_serving(folder: Path | None) -> dict[str, Serving | None]:
+    if not folder or not (folder / MANIFEST).exists():
+        return {}
+    return {name: verdicts.record.serving for name, verdicts in stored_judges(Run.open(folder)).items()}
 
 
 async def judge_all(

@@ -4,8 +4,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
@@ -34,6 +35,7 @@ class _Job:
     def remark(self, limits: list[Slowdown]) -> str:
         parts = [_limit_in_words(limit) for limit in limits]
         if (left := self._seconds_left(limits)) is not None:
+            left = max([left, *(limit.seconds_to_next for limit in limits)])
             parts.insert(0, f"about {_duration(left)} left")
         return "; ".join(parts)
 
@@ -56,15 +58,35 @@ def progress(
 ) -> Generator[Callable[[], None]]:
     """A bar on a terminal, and a line now and then in a log. Yields the function to call after each item."""
     job = _Job(total, free, expected_tokens)
-    over = threading.Event()
     show = _show_bar if sys.stderr.isatty() else _log_lines
-    watcher = threading.Thread(target=show, args=(what, job, over), daemon=True)
+    with _in_background(partial(show, what, job)):
+        yield job.advance
+
+
+def telling_of_limits() -> AbstractContextManager[None]:
+    """For requests that have no progress bar, so that a wait for a rate limit does not look like a hang."""
+    return _in_background(_tell_limits)
+
+
+@contextmanager
+def _in_background(watch: Callable[[threading.Event], None]) -> Generator[None]:
+    over = threading.Event()
+    watcher = threading.Thread(target=watch, args=(over,), daemon=True)
     watcher.start()
     try:
-        yield job.advance
+        yield
     finally:
         over.set()
         watcher.join()
+
+
+def _tell_limits(over: threading.Event) -> None:
+    told: set[str] = set()
+    while not over.wait(_SECONDS_BETWEEN_LOOKS):
+        for limit in slowdowns():
+            if limit.model not in told:
+                told.add(limit.model)
+                tell(_limit_in_words(limit))
 
 
 def _show_bar(what: str, job: _Job, over: threading.Event) -> None:

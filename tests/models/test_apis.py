@@ -88,7 +88,7 @@ def test_a_param_that_only_chat_completions_have_is_never_left_out(hosted):
     hosted.model("gpt-5.5", cancels())
     assert passes_through(hosted, {"model": "openai/gpt-5.5", "params": {"seed": 7}}) == "chat"
     hosted.model("gpt-6-sol", tools_need_responses=True)
-    with pytest.raises(InputError, match="Unknown parameter: 'seed'"):
+    with pytest.raises(InputError, match="which has no seed"):
         play(agent={"model": "openai/gpt-6-sol", "params": {"seed": 7}})
 
 
@@ -226,3 +226,11 @@ def test_a_call_written_as_text_is_run_through_any_api(service, api, protocol):
     agent = service.model("m", [written, "Two."], thinks=30)
     dialogue = one_dialogue(agent=agent, api=api, tool_protocol=protocol, customer=says("Hi.", "###STOP###"))
     assert dialogue.usage["agent"].outcomes == {"text_call": 1, "reply": 1}
+
+
+def test_a_judge_goes_on_through_the_api_that_it_began_with(service, mmtau):
+    judge = service.model("j", says_yes)
+    mmtau("run", "--limit", 1, "--out", "r")
+    mmtau("judge", "r", "--judge", judge, "--api", "Responses")
+    mmtau("run", "--limit", 2, "--out", "r", "--judge", judge)
+    assert {asked.api for asked in service.asked_of("j")} == {"responses"}

@@ -1,5 +1,6 @@
 """A rate limit slows a batch and loses nothing."""
 
+import asyncio
 import time
 from datetime import UTC, datetime, timedelta
 from email.utils import formatdate
@@ -9,6 +10,7 @@ import pytest
 from helpers.judging import says_yes
 from helpers.runs import agent, call, customer, one_dialogue, play, report_of, says, stored, written
 from helpers.services import Bucket, Refused
+from mmtau.models.pacing import Pacer
 from mmtau.models.rate_limits import allowances_in, asked_wait
 
 ONE_TURN = says("Hello.", "###STOP###")
@@ -107,3 +109,42 @@ def test_a_record_too_large_for_the_judges_limit_is_shortened(service):
     report = report_of(run, service.model("j", says_yes, bucket=Bucket(5000, speed=600)))
     assert all(statuses == {"labelled": 1} for statuses in report.judge_modules.values())
     assert any("shortened" in note for note in report.notes)
+
+
+def stating(unit, limit, remaining, reset):
+    stated = {"limit": limit, "remaining": remaining, "reset": reset}
+    return {f"x-ratelimit-{key}-{unit}": str(value) for key, value in stated.items()}
+
+
+async def test_a_limit_that_is_full_again_holds_nothing_back():
+    pacer = Pacer("m")
+    first = await pacer.admit(pacer.place(), 100)
+    second = await pacer.admit(pacer.place(), 100)
+    pacer.answered(first, 100, stating("tokens", 30_000, 0, "60s"))
+    waiting = asyncio.create_task(pacer.admit(pacer.place(), 10_000))
+    await asyncio.sleep(0)
+    assert pacer.slowdown().limit == "30,000 tokens a minute"
+    pacer.answered(second, 100, stating("tokens", 30_000, 30_000, "0s"))
+    assert pacer.slowdown() is None
+    await waiting
+
+
+async def test_a_daily_limit_is_called_that_and_a_wait_of_hours_is_left_to_the_service():
+    pacer = Pacer("m")
+    pacer.answered(await pacer.admit(pacer.place(), 100), 100, stating("tokens", 100_000, 0, "24h"))
+    await asyncio.wait_for(pacer.admit(pacer.place(), 10_000), timeout=30)
+    assert [str(limit) for limit in allowances_in(stating("requests", 1000, 0, "24h"))] == ["1,000 requests a day"]
+
+
+@pytest.mark.parametrize("command", [("run", "--limit", 1, "--max-turns", 1), ("doctor",)])
+def test_a_wait_during_the_first_check_is_told(service, mmtau, command):
+    refusals = [Refused.by_openai("Rate limit reached.", 429, {"retry-after": 2})]
+    reply_to = service.reply_to
+
+    def busy_at_first(*request):
+        if refusals:
+            raise refusals.pop()
+        return reply_to(*request)
+
+    service.reply_to = busy_at_first
+    assert "m is at its rate limit" in mmtau(*command, "--agent", service.model("m")).err
