@@ -10,7 +10,7 @@ from ..models.shutdowns import shutdowns_among
 from ..models.usage import Usage
 from ..simulator.cast import Cast, ScriptedCheck
 from ..simulator.estimate import estimate
-from ..simulator.experiment import Experiment, chat_models, speech_models
+from ..simulator.experiment import Experiment, chat_models, speech_models, unused_prices
 from ..simulator.plan import Plan
 from ..simulator.records.folder import Run
 from ..simulator.resuming import check_folder
@@ -24,6 +24,7 @@ def dry_run(experiment: Experiment, as_json: bool) -> None:
     reused, notes = _check(plan, domains)
     models = chat_models(experiment)
     notes += map(str, shutdowns_among([*(role.reference for role in models), *speech_models(experiment)]))
+    notes += unused_prices(experiment)
     prices = {role.label: role.known_price() for role in models}
     axes: dict[str, Any] = {
         "tasks": {name: len(selection.tasks) for name, selection in plan.selections.items()},

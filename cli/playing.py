@@ -8,7 +8,7 @@ from ..models.serving import Serving
 from ..models.shutdowns import Shutdown, shutdowns_among
 from ..models.usage import Usage
 from ..simulator.batch import Batch, OnSaved
-from ..simulator.experiment import speech_models
+from ..simulator.experiment import speech_models, unused_prices
 from ..simulator.records.dialogue import Dialogue
 from .printing.progress import progress
 from .printing.terminal import quoted, tell
@@ -25,6 +25,8 @@ async def play_with_progress(
     batch: Batch, on_saved: OnSaved | None = None, judges: Iterable[Serving | None] = ()
 ) -> None:
     warn_of_shutdowns([*batch.run.manifest.serving.values(), *judges], speech_models(batch.experiment))
+    for warning in unused_prices(batch.experiment):
+        tell(f"Warning: {warning}")
     folder = batch.run.folder
     planned = batch.run.manifest.planned
     reused = len(batch.reused)

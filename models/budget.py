@@ -13,10 +13,20 @@ class Budget:
     def __init__(self, dollars: float, spent: float = 0) -> None:
         self.dollars, self.spent = dollars, spent
         self.is_used_up = False
+        self._met_unknown_cost = False
         self._dearest = 0.0
         self._under_way = self._finished = 0
         self._changed = asyncio.Condition()
         self._in_order = asyncio.Lock()
+
+    @property
+    def why_used_up(self) -> str:
+        if self._met_unknown_cost:
+            return (
+                "--max-cost cannot be kept, as the cost of a dialogue is unknown: it was played or judged without "
+                "a price, or its server did not count all its tokens. Leave --max-cost out to go on."
+            )
+        return f"${self.spent:.2f} is spent, and more would risk going over --max-cost."
 
     async def spend_on(self, work: Callable[[], Awaitable[float | None]]) -> None:
         """`work` returns what it cost. If that is unknown, nothing more is started."""
@@ -32,6 +42,7 @@ class Budget:
             self._under_way, self._finished = self._under_way - 1, self._finished + bool(cost)
             self.spent += cost or 0
             self._dearest = max(self._dearest, cost or 0)
+            self._met_unknown_cost |= cost is None
             self.is_used_up |= cost is None
             self._changed.notify_all()
 

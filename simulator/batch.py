@@ -66,7 +66,7 @@ class Batch:
         async def start(scenarios: Sequence[Scenario]) -> None:
             await (budget.spend_on(lambda: settle(scenarios)) if budget else settle(scenarios))
             if budget and budget.is_used_up:
-                self.stopped = f"${budget.spent:.2f} is spent, and more would risk going over --max-cost."
+                self.stopped = budget.why_used_up
 
         held = frozenset(self.run.ids())
         # What has failed before comes last, or a few hopeless dialogues would stop every resumption.

@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ..domains.domain import Domain
 from ..domains.loading import BUILT_IN, is_folder, load_domain
-from ..inputs.errors import InputError
+from ..inputs.errors import InputError, suggest
 from ..inputs.files import read_data
 from ..inputs.forms import AnyCase, CommaSeparated, describe_problems, split_commas, validate
 from ..inputs.user_code import PYTHON_PREFIX, source_digest
@@ -167,6 +167,14 @@ def chat_models(experiment: Experiment) -> list[Role]:
     if experiment.profiler and "context" in experiment.injection:
         roles.append(experiment.profiler)
     return [experiment.settled(role) for role in roles if is_model_name(role.reference)]
+
+
+def unused_prices(experiment: Experiment) -> list[str]:
+    """A warning for each price that names no model of the run. One file of prices may serve many runs."""
+    models = chat_models(experiment)
+    unused = [name for name in experiment.price if not any(role.is_called(name) for role in models)]
+    known = [role.label for role in models]
+    return [f"The price of {name!r} is not used, as no model is called that. {suggest(name, known)}" for name in unused]
 
 
 def speech_models(experiment: Experiment) -> list[str]:

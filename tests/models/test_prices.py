@@ -66,3 +66,17 @@ def test_a_long_prompt_and_a_service_tier_have_their_own_rates():
     usual = listed_price("openai/gpt-5.5", {})
     assert usual.of(Tokens(272_001)) == pytest.approx(2 * usual.of(Tokens(272_000)), rel=1e-3)
     assert listed_price("openai/gpt-5.5", {"service_tier": "flex"}).input == usual.input / 2
+
+
+def test_a_price_for_no_model_of_the_run_is_warned_of(service, mmtau):
+    flags = ("run", "--agent", service.model("mine"), "--price", "mnie=1/1", "--limit", 1, "--max-turns", 1)
+    assert "The price of 'mnie' is not used" in mmtau(*flags).err
+    assert "'mnie' is not used" in mmtau(*flags, "--dry-run", "--json").json["notes"][0]
+
+
+def test_a_budget_that_meets_an_unknown_cost_says_that(service, mmtau):
+    flags = ("run", "--agent", service.model("m"), "--max-turns", 1, "--out", "r")
+    mmtau(*flags, "--limit", 1)
+    said = mmtau(*flags, "--limit", 2, "--price", "m=1/1", "--max-cost", 5, status=3).err
+    assert "the cost of a dialogue is unknown" in said
+    assert "is spent" not in said
