@@ -210,7 +210,7 @@ def test_thinking_that_is_tied_to_an_old_profile_is_dropped_openly(hosted):
     (dialogue,) = run.dialogues()
     assert (dialogue.ending, dialogue.usage["agent"].reasoning_resets) == ("turn_limit", 1)
     assert json.dumps(hosted.asked_of("claude")[-1].body).count('"signature"') == 2
-    assert any("tied to its old prompt: 1" in note for note in report_of(run).notes)
+    assert any("had refused: 1" in note for note in report_of(run).notes)
 
 
 def test_a_broken_call_goes_back_repaired_beside_its_reasoning(service):
