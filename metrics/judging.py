@@ -11,12 +11,11 @@ from typing import Any
 from ..inputs.errors import InputError
 from ..inputs.forms import validate
 from ..models.roles import Role
-from ..models.serving import Serving
+from ..models.serving import Serving, keep_earlier_api
 from ..models.usage import Usage
 from ..models.workers import for_each
 from ..simulator.records.dialogue import Dialogue, digest
 from ..simulator.records.folder import MANIFEST, Run
-from ..simulator.resuming import keep_earlier_api
 from .case import Case
 from .judges import Appointment, appoint
 from .judges.earlier_versions import is_same_judge

@@ -116,6 +116,12 @@ async def probe(model: ChatModel, offer: Offer = NO_TOOLS, system: str = "") -> 
     return await ask_briefly(model, messages, offer)
 
 
+def keep_earlier_api(model: ChatModel, earlier: Serving | None) -> None:
+    """A run goes on through the API that it began with, even if a new run would choose another."""
+    if earlier and not model.api_is_fixed:
+        model.use_api(earlier.api)
+
+
 async def check_serving(model: ChatModel, role: str, offer: Offer = NO_TOOLS) -> Serving:
     """Settles the model's API. Raises InputError for what would spoil every dialogue."""
     unusable = f"The {role} model {model.endpoint.model!r} cannot be used"

@@ -12,7 +12,7 @@ from ..models.chat import ChatModel
 from ..models.endpoints import EXAMPLE_MODEL, is_model_name
 from ..models.protocols import NO_TOOLS, Offer, ToolProtocol
 from ..models.roles import Role
-from ..models.serving import Serving, check_serving
+from ..models.serving import Serving, check_serving, keep_earlier_api
 from ..personas.injections import PROFILER_PROMPT, ModelProfiler, Profiler, profile_by_rule
 from .agents import BUILT_IN_AGENTS, built_in_agent
 from .channels.channel import Channel
@@ -24,7 +24,6 @@ from .outside import OutsideAgent, outside_agent
 from .outside.tool_server import ToolServer
 from .prompts import PROMPTS, Template, built_in_prompt
 from .python_player import PythonPlayer, check_player
-from .resuming import keep_earlier_api
 from .seats import Agent, AgentSeat, Customer
 
 MODEL_HINT = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, or your own code as python:module:name."

@@ -6,7 +6,6 @@ from itertools import count
 from pathlib import Path
 
 from ..inputs.errors import InputError
-from ..models.chat import ChatModel
 from ..models.serving import Serving
 from .plan import DIGESTED
 from .records.folder import MANIFEST, Run, check_unused
@@ -56,12 +55,6 @@ def earlier_serving(folder: Path | None) -> dict[str, Serving]:
         return {}
     run = Run.open(folder)
     return run.manifest.serving if run.ids() else {}
-
-
-def keep_earlier_api(model: ChatModel, earlier: Serving | None) -> None:
-    """A run goes on through the API that it began with, even if a new run would choose another."""
-    if earlier and not model.api_is_fixed:
-        model.use_api(earlier.api)
 
 
 def with_earlier_serving(run: Run, serving: dict[str, Serving]) -> Run:

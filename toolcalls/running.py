@@ -9,7 +9,7 @@ from typing import Any
 from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
 from ..inputs.user_code import source_digest
-from ..models.serving import Serving, check_serving
+from ..models.serving import Serving, check_serving, keep_earlier_api
 from ..simulator.batch import Batch, check_prices, writing
 from ..simulator.distractors import Lookalikes
 from ..simulator.experiment import Experiment
@@ -17,7 +17,7 @@ from ..simulator.plan import library_versions
 from ..simulator.records.dialogue import digest
 from ..simulator.records.folder import Run
 from ..simulator.records.manifest import Conditions, DomainRecord, Manifest
-from ..simulator.resuming import check_folder, earlier_serving, keep_earlier_api, new_folder, with_earlier_serving
+from ..simulator.resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
 from .asking import Candidate, Examiner, Style, from_function
 from .chat import offer_of
 from .records import RECORDS, Record, write_records
