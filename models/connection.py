@@ -28,6 +28,7 @@ LONGEST_WAIT = 30.0
 LONGEST_RETRY_AFTER = 120.0
 BYTES_A_TOKEN = 4
 _OVERLOADED = (503, 529)
+_ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circular=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,7 +76,7 @@ class Connection:
 
     async def post(self, codec: Codec, body: Mapping[str, Any], seconds: float, attempts: int = ATTEMPTS) -> Answer:
         """`seconds` limits each attempt, and no waiting counts in it. Raises ServerError when trying is pointless."""
-        content = json.dumps(body, separators=(",", ":"), allow_nan=False).encode()
+        content = _ENCODER.encode(body).encode()
         tokens = len(content) // BYTES_A_TOKEN
         place = self._pacer.place()
         tried = _Attempts(attempts)
@@ -138,10 +139,11 @@ class Connection:
 
         sdk = sdk_module(codec.sdk)
         endpoint = self.endpoint
+        url = endpoint.for_api(codec.api).url + codec.path  # the SDK takes long to join them
         try:
             async with asyncio.timeout(seconds):
                 # Bytes through `post` skip the SDK's two walks over the request, which take most of its CPU time.
-                response = await client.post(codec.path, content=content, cast_to=httpx2.Response)
+                response = await client.post(url, content=content, cast_to=httpx2.Response)
         except TimeoutError:
             raise _Failed(ServerError("server_timeout", f"{endpoint.url} gave no reply in {seconds:g} s")) from None
         except sdk.APIStatusError as error:

@@ -28,9 +28,13 @@ def async_client(sdk: Sdk, endpoint: Endpoint) -> Any:
         "http_client": module.DefaultAioHttpClient(limits=httpx2.Limits(max_connections=_MOST_CONNECTIONS)),
     }
     if sdk == "anthropic":
-        return module.AsyncAnthropic(**_anthropic_options(endpoint), **transport)
-    kind = module.AsyncAzureOpenAI if endpoint.is_azure_deployment else module.AsyncOpenAI
-    return kind(**_openai_options(endpoint), **transport)
+        client = module.AsyncAnthropic(**_anthropic_options(endpoint), **transport)
+    else:
+        kind = module.AsyncAzureOpenAI if endpoint.is_azure_deployment else module.AsyncOpenAI
+        client = kind(**_openai_options(endpoint), **transport)
+    # These only describe this machine, and copying them from layer to layer is a good part of a request's CPU time.
+    about_machine = [name for name in client.default_headers if name.startswith("X-Stainless-")]
+    return client.with_options(default_headers=dict.fromkeys(about_machine, module.omit))
 
 
 def speech_client(endpoint: Endpoint, seconds: float) -> Any:
