@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import urlopen
@@ -22,6 +22,7 @@ from mmtau.simulator import Experiment, simulate
 
 MMTAU = [sys.executable, "-c", "from mmtau.cli.main import main; main()"]
 CALLS_A_DIALOGUE, ROUNDS = 19, 3
+RELEASE_ROUNDS = 21
 CPU_DIALOGUES, CPU_CONCURRENCY = 100, 8
 WIDE_TASKS, WIDE_TRIALS, WIDE_CONCURRENCY, LATENCY = 64, 16, 256, 1.0
 TARGETS = {"cpu": 1.0, "release": 1.0, "wide": 1.15, "help": 3.0}
@@ -63,9 +64,18 @@ def cpu_a_call(work) -> float:
     return 1000 * (time.process_time() - started) / (CPU_DIALOGUES * CALLS_A_DIALOGUE)
 
 
-def cpu_in_own_process(url: str, environment: dict[str, str] | None = None) -> float:
-    done = subprocess.run([sys.executable, __file__, url], env=environment, check=True, capture_output=True)
-    return float(done.stdout)
+@contextmanager
+def own_process(url: str, environment: dict[str, str] | None = None) -> Iterator[Callable[[], float]]:
+    """Gives a function that has the process play a batch, and returns its CPU time for a call."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, __file__, url], env=environment, text=True, **pipes) as process:
+
+        def measure() -> float:
+            print(file=process.stdin, flush=True)
+            return float(process.stdout.readline())
+
+        measure()  # once for the imports
+        yield measure
 
 
 def seconds(*command) -> float:
@@ -85,8 +95,10 @@ def main() -> int:
             requests = json.load(answer)
         assert len(requests) == CALLS_A_DIALOGUE
         cpu = medians([(cpu_a_call(ours(url)), cpu_a_call(bare(url, requests))) for _ in range(ROUNDS)])
-        with first_release() as released:
-            release = medians([(cpu_in_own_process(url), cpu_in_own_process(url, released)) for _ in range(5)])
+        with first_release() as released, own_process(url) as now, own_process(url, released) as then:
+            rounds = [(now(), then()) for _ in range(RELEASE_ROUNDS)]
+    # A machine's speed drifts by more than the difference that is looked for, so each round is compared in itself.
+    release = sorted(rounds, key=lambda pair: pair[0] / pair[1])[RELEASE_ROUNDS // 2]
     with server(LATENCY) as url, tempfile.TemporaryDirectory() as folder:
         flags = f"--domain retail --limit {WIDE_TASKS} --trials {WIDE_TRIALS} --concurrency {WIDE_CONCURRENCY}".split()
         taken = seconds(
@@ -107,5 +119,5 @@ def main() -> int:
 if __name__ == "__main__":
     if len(sys.argv) == 1:
         sys.exit(main())
-    asyncio.run(ours(sys.argv[1]))  # once for the imports
-    print(cpu_a_call(ours(sys.argv[1])))
+    for _ in sys.stdin:
+        print(cpu_a_call(ours(sys.argv[1])), flush=True)
