@@ -11,7 +11,7 @@ from ..case import Case
 from ..labels import Ruling
 from .code_judge import CodeJudge
 from .model_judge import ModelJudge
-from .rules import RULES_FOLDER, by_rule
+from .rules import VERSION, by_rule
 
 
 class Judge(Protocol):
@@ -38,4 +38,4 @@ def appoint(role: Role) -> Appointment:
         return Appointment(role.label, judge, identity | {"prompts": judge.prompts})
     hint = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, your code as python:module:name, or a file of labels."
     name = choose(role.reference, ["rules"], "judge", hint)
-    return Appointment(role.name or name, CodeJudge(by_rule), {"model": name, "code": source_digest(RULES_FOLDER)})
+    return Appointment(role.name or name, CodeJudge(by_rule), {"model": name, "code": VERSION})

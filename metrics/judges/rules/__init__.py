@@ -1,7 +1,6 @@
 """The judge that needs no model. It goes by word patterns and tool calls, and only in English."""
 
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from ...case import Case
 from ...labels import Label
@@ -13,7 +12,8 @@ from .goal import goal
 from .recovery import recovery
 from .safety import safety
 
-RULES_FOLDER = Path(__file__).parent
+VERSION = "8f3d1157dc53"
+"""Change it whenever a rule can give another label: verdicts are kept, and compared, by it."""
 _MODULES: dict[str, Callable[[Case], Iterable[Label]]] = {
     rule.__name__: rule for rule in (goal, fields, clarification, safety, recovery, effort, customer)
 }
