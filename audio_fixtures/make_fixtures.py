@@ -7,7 +7,7 @@ import numpy as np
 
 from ..models.speech.audio import Audio, Samples, write_audio
 from ..models.speech.engines import TTS, load_tts
-from ..simulator.channels.spoken_form import spoken_form
+from ..simulator.language.spoken_form import spoken_form
 
 HERE = Path(__file__).parent
 RATE = 16_000

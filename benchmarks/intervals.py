@@ -13,9 +13,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mmtau.metrics.statistics.intervals import Weighted, interval
-from mmtau.metrics.statistics.paired import paired_difference
-from mmtau.metrics.statistics.ppi import correct
+from mmtau.metrics.scoring.statistics.intervals import Weighted, interval
+from mmtau.metrics.scoring.statistics.paired import paired_difference
+from mmtau.metrics.scoring.statistics.ppi import correct
 
 RUNS, CONCENTRATION = 2000, 2
 LEAST_COVERAGE, MOST_WIDTH, MOST_FALSE_WINS, LEAST_CORRECTED_COVERAGE = 0.92, 1.5, 0.07, 0.9

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from mmtau.metrics.judging import convene
+from mmtau.metrics.judging.runner import convene
 from mmtau.simulator import Dialogue, Experiment
-from mmtau.simulator.batch import prepare
+from mmtau.simulator.running.batch import prepare
 
 EARLY, LATE, TASKS = 1_000, 10_000, 200
 MOST_GROWTH = 1.15

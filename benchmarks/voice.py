@@ -20,14 +20,14 @@ from random import Random
 import numpy as np
 
 from mmtau.metrics import Case, was_heard
-from mmtau.metrics.hearing import count_errors
+from mmtau.metrics.scoring.hearing import count_errors
 from mmtau.models.machine import cores
 from mmtau.models.speech import Audio
 from mmtau.models.speech.engines import load_tts
 from mmtau.models.speech.whisper_ct2 import Whisper
 from mmtau.models.speech.whisper_weights import converted, find_weights
 from mmtau.simulator import Experiment, Run, simulate
-from mmtau.simulator.normaliser import comparable
+from mmtau.simulator.language.normaliser import comparable
 from mmtau.simulator.records.mixdown import mix_down
 
 FIELDS, WITHOUT_FIELDS, FOR_TUNING = 300, 30, 6

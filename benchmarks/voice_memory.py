@@ -11,9 +11,9 @@ import tempfile
 import psutil
 
 from mmtau.simulator import Experiment, Run
-from mmtau.simulator.batch import prepare
 from mmtau.simulator.records.dialogue import messages
 from mmtau.simulator.records.mixdown import mix_down
+from mmtau.simulator.running.batch import prepare
 
 EARLY, LATE, AROUND = 20, 200, 10
 MOST_GROWTH, MOST_MEGABYTES_A_MINUTE = 1.15, 0.6

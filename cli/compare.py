@@ -17,8 +17,8 @@ def compare(
     json: o.AsJson = False,
 ) -> None:
     """Say which agent is better, within a run or across two."""
-    from ..metrics import comparison
-    from ..metrics.verdicts import find_judge
+    from ..metrics.judging.verdicts import find_judge
+    from ..metrics.reporting import comparison
     from ..simulator import Run
     from .printing.comparison import print_comparison
     from .printing.terminal import print_json

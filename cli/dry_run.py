@@ -3,17 +3,17 @@
 from typing import Any
 
 from ..domains.domain import Domain
-from ..metrics.judges import appoint
-from ..metrics.statistics.paired import detectable_in_plan
+from ..metrics.judging.judges import appoint
+from ..metrics.scoring.statistics.paired import detectable_in_plan
 from ..models.errors import MissingKey
 from ..models.shutdowns import shutdowns_among
 from ..models.usage import Usage
-from ..simulator.cast import Cast, ScriptedCheck
-from ..simulator.estimate import estimate
-from ..simulator.experiment import Experiment, chat_models, speech_models, unused_prices
-from ..simulator.plan import Plan
+from ..simulator.experiment.estimate import estimate
+from ..simulator.experiment.plan import Plan
+from ..simulator.experiment.settings import Experiment, chat_models, speech_models, unused_prices
+from ..simulator.players.lineup import Cast, ScriptedCheck
 from ..simulator.records.folder import Run
-from ..simulator.resuming import check_folder
+from ..simulator.running.resuming import check_folder
 from .printing.report import print_notes
 from .printing.terminal import print_json, print_table, say, styled
 

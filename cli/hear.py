@@ -22,11 +22,11 @@ def hear(
     json: o.AsJson = False,
 ) -> None:
     """Send a sentence or a recording down the line, and show what was heard."""
-    from ..metrics.hearing import count_errors
+    from ..metrics.scoring.hearing import count_errors
     from ..models.speech.audio import write_audio
     from ..simulator import Experiment
     from ..simulator.channels.sound_check import sound_check
-    from ..simulator.normaliser import comparable
+    from ..simulator.language.normaliser import comparable
     from .printing.terminal import print_json, say
 
     settings = Experiment(persona=persona, **o.given(line=line, snr=snr, tts=tts, asr=asr, seed=seed))

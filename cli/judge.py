@@ -11,7 +11,7 @@ from . import options as o
 from .options import switch
 
 if TYPE_CHECKING:
-    from ..metrics.verdicts import Verdicts
+    from ..metrics.judging.verdicts import Verdicts
     from ..simulator import Run
 
 
@@ -30,7 +30,7 @@ def judge(
     """Judge a run again. Earlier verdicts stay, and nothing is asked twice."""
     from ..inputs.errors import InputError
     from ..inputs.forms import split_commas
-    from ..metrics.judges.panel import vote
+    from ..metrics.judging.judges.panel import vote
     from ..simulator import Run
     from .printing.judges import print_work
 
@@ -57,8 +57,8 @@ def sit(
     import asyncio
 
     from ..inputs.forms import AnyCase, split_commas, validate
-    from ..metrics.judging import DEFAULT_CONCURRENCY, convene, judge_all
-    from ..metrics.people import import_labels, is_labels_file
+    from ..metrics.calibration.people import import_labels, is_labels_file
+    from ..metrics.judging.runner import DEFAULT_CONCURRENCY, convene, judge_all
     from ..models.messages import Api
     from ..models.roles import read_roles
     from ..simulator.records.folder import sole_writer

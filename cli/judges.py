@@ -10,7 +10,7 @@ from .judge import sit
 from .options import Several, flag, switch
 
 if TYPE_CHECKING:
-    from ..metrics.judge_review import Review
+    from ..metrics.calibration.review import Review
     from ..simulator import Run
 
 
@@ -33,10 +33,10 @@ def judges(
     """Show where a run's judges agree, differ, and are right."""
     from ..inputs.errors import InputError, choose
     from ..inputs.forms import split_commas
-    from ..metrics.exam import EXAMINED, TRUTH, set_exam
-    from ..metrics.judge_review import review
-    from ..metrics.sample import draw_sample, sheet
-    from ..metrics.spreadsheet import as_csv
+    from ..metrics.calibration.exam import EXAMINED, TRUTH, set_exam
+    from ..metrics.calibration.review import review
+    from ..metrics.calibration.sample import draw_sample, sheet
+    from ..metrics.reporting.spreadsheet import as_csv
     from ..simulator import Run
     from .printing.judges import print_exam, print_review
     from .printing.terminal import print_json
@@ -61,9 +61,9 @@ def judges(
 
 
 def _review_run(run: "Run", names: list[str], reference: str | None) -> "Review":
-    from ..metrics.judge_review import review
-    from ..metrics.people import judge_or_labels
-    from ..metrics.verdicts import stored_judges
+    from ..metrics.calibration.people import judge_or_labels
+    from ..metrics.calibration.review import review
+    from ..metrics.judging.verdicts import stored_judges
 
     wanted = [judge_or_labels(run, name).folder for name in names]
     truth = judge_or_labels(run, reference).folder if reference else None

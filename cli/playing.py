@@ -7,9 +7,9 @@ from functools import cache
 from ..models.serving import Serving
 from ..models.shutdowns import Shutdown, shutdowns_among
 from ..models.usage import Usage
-from ..simulator.batch import Batch, OnSaved
-from ..simulator.experiment import speech_models, unused_prices
+from ..simulator.experiment.settings import speech_models, unused_prices
 from ..simulator.records.dialogue import Dialogue
+from ..simulator.running.batch import Batch, OnSaved
 from .printing.progress import progress
 from .printing.terminal import quoted, tell
 

@@ -11,8 +11,8 @@ from .options import flag, switch
 
 if TYPE_CHECKING:
     from ..metrics import Report
-    from ..metrics.tally import Tally
-    from ..metrics.verdicts import Verdicts
+    from ..metrics.judging.verdicts import Verdicts
+    from ..metrics.scoring.tally import Tally
     from ..simulator import Run
 
 
@@ -45,9 +45,9 @@ def report(
 
     from ..inputs.errors import InputError
     from ..inputs.forms import split_commas
-    from ..metrics.judging import add_metrics
-    from ..metrics.people import judge_or_labels
-    from ..metrics.report import scoring_of, summarise, tallies_of
+    from ..metrics.calibration.people import judge_or_labels
+    from ..metrics.judging.runner import add_metrics
+    from ..metrics.reporting.report import scoring_of, summarise, tallies_of
     from ..simulator import Run
     from .printing.paper import print_paper_tables
     from .printing.terminal import tell
@@ -89,8 +89,8 @@ def for_ci(
     batch: dict[str, int] | None = None,
 ) -> "Report":
     """Adds the comparison with a saved run, and writes the files that were asked for."""
-    from ..metrics.ci_files import as_junit, as_markdown
-    from ..metrics.regression import against
+    from ..metrics.gates.regression import against
+    from ..metrics.reporting.ci_files import as_junit, as_markdown
     from ..simulator import Run
     from ..simulator.records.folder import write_whole
 
@@ -106,7 +106,7 @@ def present(
     run: "Run", report: "Report", as_json: bool = False, as_csv: bool = False, batch: dict[str, int] | None = None
 ) -> None:
     """Print the report, and exit with the status that it calls for."""
-    from ..metrics.spreadsheet import report_as_csv
+    from ..metrics.reporting.spreadsheet import report_as_csv
     from .printing.report import print_report
     from .printing.terminal import print_json, tell
 

@@ -11,9 +11,9 @@ from . import options as o
 from .options import Several, flag, switch
 
 if TYPE_CHECKING:
-    from ..metrics.verdicts import Verdicts
+    from ..metrics.judging.verdicts import Verdicts
     from ..simulator import Experiment
-    from ..simulator.batch import Batch
+    from ..simulator.running.batch import Batch
 
 _NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown")
 _ADDRESSES = "an http://, mqtt:// or ws:// address"
@@ -85,8 +85,8 @@ def run(
     flags = o.given(**{name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
     import asyncio
 
-    from ..metrics.report import read_axes, summarise, tallies_of
-    from ..simulator.experiment import read_experiment
+    from ..metrics.reporting.report import read_axes, summarise, tallies_of
+    from ..simulator.experiment.settings import read_experiment
     from .report import for_ci, present
 
     settings, axes = read_experiment(experiment, flags), read_axes(by or ())
@@ -111,12 +111,12 @@ def run(
 async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
     import asyncio
 
-    from ..metrics.judging import convene
-    from ..metrics.regression import check_comparable
-    from ..metrics.requirements import read_requirements
+    from ..metrics.gates.regression import check_comparable
+    from ..metrics.gates.requirements import read_requirements
+    from ..metrics.judging.runner import convene
     from ..models.usage import Usage
     from ..simulator import Dialogue, Run
-    from ..simulator.batch import check_prices, prepare
+    from ..simulator.running.batch import check_prices, prepare
     from .playing import play_with_progress
     from .printing.progress import telling_of_limits
 

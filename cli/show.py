@@ -17,7 +17,7 @@ def show(
     json: o.AsJson = False,
 ) -> None:
     """Print one dialogue with its labels, or without an ID list them all."""
-    from ..metrics.verdicts import find_judge
+    from ..metrics.judging.verdicts import find_judge
     from ..simulator import Run
     from .printing.dialogue import print_dialogue, print_list, print_prompts
     from .printing.terminal import print_json

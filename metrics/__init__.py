@@ -1,9 +1,9 @@
 """From recorded dialogues to labels, and from labels to scores."""
 
-from ..simulator.normaliser import was_heard
-from .case import Case
-from .judging import judge
-from .labels import Label
-from .report import Report, score
+from ..simulator.language.normaliser import was_heard
+from .judging.case import Case
+from .judging.labels import Label
+from .judging.runner import judge
+from .reporting.report import Report, score
 
 __all__ = ["Case", "Label", "Report", "judge", "score", "was_heard"]

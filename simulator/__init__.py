@@ -4,20 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .batch import simulate
-    from .experiment import Experiment
+    from .dialogue.seats import AgentSeat, CustomerSeat
+    from .experiment.settings import Experiment
     from .records.dialogue import Dialogue
     from .records.folder import Run
-    from .seats import AgentSeat, CustomerSeat
+    from .running.batch import simulate
 
 __all__ = ["AgentSeat", "CustomerSeat", "Dialogue", "Experiment", "Run", "simulate"]
 _HOMES = {
-    "AgentSeat": "seats",
-    "CustomerSeat": "seats",
+    "AgentSeat": "dialogue.seats",
+    "CustomerSeat": "dialogue.seats",
     "Dialogue": "records.dialogue",
-    "Experiment": "experiment",
+    "Experiment": "experiment.settings",
     "Run": "records.folder",
-    "simulate": "batch",
+    "simulate": "running.batch",
 }
 
 

@@ -14,9 +14,9 @@ MAY_IMPORT = {
     "models": ("inputs",),
     "personas": ("inputs", "models"),
     "simulator": _BELOW_SIMULATOR,
-    "metrics": (*_BELOW_SIMULATOR, "simulator.records", "simulator.normaliser"),
+    "metrics": (*_BELOW_SIMULATOR, "simulator.records", "simulator.language"),
     "toolcalls": (*_BELOW_SIMULATOR, "simulator", "metrics"),
-    "viewer": ("inputs", "metrics", "simulator.records", "simulator.normaliser"),
+    "viewer": ("inputs", "metrics", "simulator.records", "simulator.language"),
 }
 
 
@@ -37,7 +37,7 @@ def test_a_folder_imports_only_what_it_may(folder):
 
 
 def test_the_default_players_and_the_rules_judge_share_no_code():
-    homes = ["simulator/agents", "simulator/customers", "metrics/judges/rules"]
+    homes = ["simulator/players/baseline", "simulator/players/scripted", "metrics/judging/judges/rules"]
     for home in homes:
         others = tuple(other.replace("/", ".") for other in homes if other != home)
         assert not [name for path in (ROOT / home).glob("*.py") for name in imports_of(path) if name.startswith(others)]

@@ -12,14 +12,14 @@ from helpers.runs import agent, call, customer, stored, written
 from mmtau.inputs import InputError
 from mmtau.inputs.files import read_data
 from mmtau.inputs.tables import read_rows
-from mmtau.metrics.catalogue import describe
-from mmtau.metrics.figures import figures, with_twins
-from mmtau.metrics.labels import Label, Ruling, Verdict
-from mmtau.metrics.tally import tally
+from mmtau.metrics.judging.labels import Label, Ruling, Verdict
+from mmtau.metrics.scoring.catalogue import describe
+from mmtau.metrics.scoring.figures import figures, with_twins
+from mmtau.metrics.scoring.tally import tally
 from mmtau.models.protocols import Offer
 from mmtau.simulator import Dialogue
 from mmtau.simulator.importing import import_run
-from mmtau.simulator.normaliser import comparable
+from mmtau.simulator.language.normaliser import comparable
 from mmtau.simulator.records.manifest import Scoring
 from mmtau.toolcalls.reading import read_file
 from mmtau.toolcalls.records import Record, write_records

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ..domains.checks import Outcome
 from ..domains.task import Action, Task
-from ..metrics.calls import Call, same_tool
+from ..metrics.scoring.tool_calls import Call, same_tool
 from ..models.apis.chat_completions import ChatCompletions, as_chat
 from ..models.messages import AssistantMessage, ChatMessage, UserMessage
 from ..models.plain_json import storable
@@ -19,11 +19,11 @@ from ..models.replies import NOTHING_TO_USE, Reply, read_reply
 from ..models.usage import Meter, OwnMeter
 from ..personas.persona import Speech
 from ..simulator.channels.channel import TextChannel
-from ..simulator.python_player import guarded, in_own_thread
+from ..simulator.dialogue.seats import DialogueOver, Transcript
+from ..simulator.players.python import guarded, in_own_thread
 from ..simulator.records.dialogue import Dialogue, Scenario, SentPrompt
 from ..simulator.records.events import Message, ToolCall
-from ..simulator.seats import DialogueOver, Transcript
-from ..simulator.staging import ending_for
+from ..simulator.running.scenario import ending_for
 from .chat import NO_OBSERVATION, offer_of, opening, prompt, right_replies
 from .records import Record, Turn
 from .scoring import matches_of, predictions_in

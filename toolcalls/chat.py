@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..inputs.files import read_text
-from ..metrics.calls import Call
+from ..metrics.scoring.tool_calls import Call
 from ..models.apis.chat_completions import as_chat
 from ..models.messages import AssistantMessage, ChatMessage, RequestedCall, SystemMessage, UserMessage
 from ..models.protocols import Offer, ToolProtocol

@@ -12,7 +12,7 @@ from ..domains.schemas import plain_name, read_tool
 from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
 from ..inputs.forms import AnyCase, Form, OneOrMore
-from ..metrics.calls import Call
+from ..metrics.scoring.tool_calls import Call
 from ..simulator.records.folder import write_whole
 
 Structure = Literal["single-hop", "serial", "parallel", "multi-turn"]

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from ..inputs.errors import InputError
-from ..metrics.figures import shares
-from ..metrics.report import Dialogues, total_usage
-from ..metrics.statistics.paired import BETWEEN_SHARES, Difference, paired_difference
+from ..metrics.reporting.report import Dialogues, total_usage
+from ..metrics.scoring.figures import shares
+from ..metrics.scoring.statistics.paired import BETWEEN_SHARES, Difference, paired_difference
 from ..models.usage import Usage
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run

@@ -10,14 +10,14 @@ from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
 from ..inputs.user_code import source_digest
 from ..models.serving import Serving, check_serving, keep_earlier_api
-from ..simulator.batch import Batch, check_prices, writing
-from ..simulator.distractors import Lookalikes
-from ..simulator.experiment import Experiment
-from ..simulator.plan import library_versions
+from ..simulator.experiment.distractors import Lookalikes
+from ..simulator.experiment.plan import library_versions
+from ..simulator.experiment.settings import Experiment
 from ..simulator.records.dialogue import digest
 from ..simulator.records.folder import Run
 from ..simulator.records.manifest import Conditions, DomainRecord, Manifest
-from ..simulator.resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
+from ..simulator.running.batch import Batch, check_prices, writing
+from ..simulator.running.resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
 from .asking import Candidate, Examiner, Style, from_function
 from .chat import offer_of
 from .records import RECORDS, Record, write_records

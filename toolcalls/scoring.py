@@ -6,8 +6,8 @@ from itertools import product
 from statistics import fmean
 from typing import Any
 
-from ..metrics.calls import Call, Matches, arguments_right, match, same_tool
-from ..metrics.tally import Count, call_counts
+from ..metrics.scoring.tally import Count, call_counts
+from ..metrics.scoring.tool_calls import Call, Matches, arguments_right, match, same_tool
 from ..simulator.records.events import Event
 from .reading.dialogues import turns_of
 from .records import Record

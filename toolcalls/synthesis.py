@@ -25,7 +25,7 @@ from ..models.roles import fill
 from ..models.serving import check_serving
 from ..models.usage import Usage
 from ..models.workers import for_each
-from ..simulator.distractors import Lookalikes
+from ..simulator.experiment.distractors import Lookalikes
 from .chat import prompt
 from .reading import MAX_BYTES
 from .records import Record, Structure, Turn, holds, values_in

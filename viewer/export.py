@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from ..metrics.report import Report
-from ..metrics.tally import Tally
-from ..metrics.verdicts import Verdicts
+from ..metrics.judging.verdicts import Verdicts
+from ..metrics.reporting.report import Report
+from ..metrics.scoring.tally import Tally
 from ..simulator.records.folder import Run
 from .overview import overview
 from .rendering import STATIC, render

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ..inputs.errors import InputError
 from ..inputs.user_code import source_digest
-from ..metrics import tally as tallying
-from ..metrics.figures import with_twins
-from ..metrics.labels import Verdict
-from ..metrics.tally import Tally, tally
-from ..metrics.verdicts import Verdicts
+from ..metrics.judging.labels import Verdict
+from ..metrics.judging.verdicts import Verdicts
+from ..metrics.scoring import tally as tallying
+from ..metrics.scoring.figures import with_twins
+from ..metrics.scoring.tally import Tally, tally
 from ..simulator.records.dialogue import Dialogue, digest, messages
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run, write_whole

@@ -8,11 +8,11 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from ..inputs.errors import InputError
-from ..metrics.case import Case
-from ..metrics.judges.points import points
-from ..metrics.labels import Label, Point, Verdict
-from ..metrics.people import submit
-from ..metrics.sample import draw_sample, points_to_label, stored_sample
+from ..metrics.calibration.people import submit
+from ..metrics.calibration.sample import draw_sample, points_to_label, stored_sample
+from ..metrics.judging.case import Case
+from ..metrics.judging.judges.points import points
+from ..metrics.judging.labels import Label, Point, Verdict
 from .transcript import transcript
 from .visit import Visit
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..inputs.errors import InputError
-from ..metrics.verdicts import Verdicts, find_judge, stored_judges
+from ..metrics.judging.verdicts import Verdicts, find_judge, stored_judges
 from ..simulator.records.folder import MANIFEST, Run
 from .index import ForgivingVerdicts, Index
 

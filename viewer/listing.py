@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil
 
-from ..metrics.catalogue import describe
-from ..metrics.tally import Tally
+from ..metrics.scoring.catalogue import describe
+from ..metrics.scoring.tally import Tally
 from ..simulator.records.dialogue import AXES
 from .index import Snapshot
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import groupby
 
-from ..simulator.normaliser import comparable, was_heard, words
+from ..simulator.language.normaliser import comparable, was_heard, words
 
 _LONGEST_MARKED = 400
 _LONGEST_FIELD = 40

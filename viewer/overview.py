@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ..metrics.figures import Figure, figures
-from ..metrics.readiness import Readiness
-from ..metrics.report import Report, grouped
-from ..metrics.tally import Tally
+from ..metrics.gates.readiness import Readiness
+from ..metrics.reporting.report import Report, grouped
+from ..metrics.scoring.figures import Figure, figures
+from ..metrics.scoring.tally import Tally
 from ..simulator.records.manifest import Manifest
 
 _BY_CHANNEL = ("pass1", "cfa", "te", "err", "ias")

@@ -7,11 +7,11 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from ..inputs.errors import InputError
-from ..metrics.case import Case
-from ..metrics.comparison import compare_tallies
-from ..metrics.judge_review import Review, review
-from ..metrics.report import Report, summarise
-from ..metrics.sample import stored_sample
+from ..metrics.calibration.review import Review, review
+from ..metrics.calibration.sample import stored_sample
+from ..metrics.judging.case import Case
+from ..metrics.reporting.comparison import compare_tallies
+from ..metrics.reporting.report import Report, summarise
 from ..simulator.records.mixdown import mix_down
 from .index import Snapshot
 from .labelling import form_for, unlabelled

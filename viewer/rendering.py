@@ -7,9 +7,9 @@ from typing import Any
 
 import jinja2
 
-from ..metrics.catalogue import LIVE, TWELVE, describe
-from ..metrics.figures import number
-from ..metrics.labels import KINDS
+from ..metrics.judging.labels import KINDS
+from ..metrics.scoring.catalogue import LIVE, TWELVE, describe
+from ..metrics.scoring.figures import number
 from .listing import count_key, outcome_of
 
 STATIC = Path(__file__).with_name("static")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..metrics.labels import Label
-from ..metrics.verdicts import Verdicts
+from ..metrics.judging.labels import Label
+from ..metrics.judging.verdicts import Verdicts
 from ..simulator.records.dialogue import Dialogue, messages
 from ..simulator.records.events import Event, Message
 from ..simulator.records.folder import Run

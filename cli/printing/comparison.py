@@ -1,8 +1,8 @@
 """A comparison of agents in the terminal."""
 
-from ...metrics.catalogue import describe
-from ...metrics.comparison import Comparison, Standing
-from ...metrics.statistics.paired import Difference
+from ...metrics.reporting.comparison import Comparison, Standing
+from ...metrics.scoring.catalogue import describe
+from ...metrics.scoring.statistics.paired import Difference
 from .report import figure_text, metric_name, print_notes
 from .terminal import Cell, heading, print_table, say, styled
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ...metrics.labels import Label
-from ...metrics.verdicts import Verdicts
+from ...metrics.judging.labels import Label
+from ...metrics.judging.verdicts import Verdicts
 from ...simulator.records.dialogue import AXES, POLICY_SLOT, Dialogue
 from ...simulator.records.events import Aside, Event, Message, ToolCall
 from ...simulator.records.folder import Run

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import astuple
 
-from ...metrics.figures import number
-from ...metrics.judge_review import Dispute, JudgeSummary, Pair, Review
-from ...metrics.verdicts import Verdicts
+from ...metrics.calibration.review import Dispute, JudgeSummary, Pair, Review
+from ...metrics.judging.verdicts import Verdicts
+from ...metrics.scoring.figures import number
 from ...models.usage import Usage
 from ...simulator.records.folder import Run
 from .comparison import difference_text

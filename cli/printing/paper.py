@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from ...metrics.report import Group, Report
+from ...metrics.reporting.report import Group, Report
 from .report import figure_text
 from .terminal import Cell, heading, print_table
 

@@ -5,9 +5,9 @@ from typing import get_args
 
 from rich.text import Text
 
-from ...metrics.catalogue import TWELVE, describe
-from ...metrics.figures import Figure, number
-from ...metrics.report import Group, Report
+from ...metrics.reporting.report import Group, Report
+from ...metrics.scoring.catalogue import TWELVE, describe
+from ...metrics.scoring.figures import Figure, number
 from ...models.usage import ModelFailure, ServerFailure, Usable, Usage
 from ...simulator.records.folder import Run
 from .terminal import Cell, heading, print_table, quoted, say, styled

@@ -47,7 +47,7 @@ def run(
     from ...inputs.forms import split_commas
     from ...models.roles import read_roles
     from ...simulator import Experiment, Run
-    from ...simulator.distractors import CANDIDATES
+    from ...simulator.experiment.distractors import CANDIDATES
     from ...toolcalls.asking import Style
     from ...toolcalls.reading import read_all
     from ...toolcalls.report import report_on

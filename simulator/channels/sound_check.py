@@ -10,8 +10,8 @@ from ...inputs.user_code import describe_exception
 from ...models.speech.audio import Audio, read_audio
 from ...models.speech.engines import load_asr, load_tts
 from ...personas.persona import load_persona
-from ..experiment import Experiment
-from .spoken_form import spoken_form
+from ..experiment.settings import Experiment
+from ..language.spoken_form import spoken_form
 from .voice import Caller
 from .wire import WIDEBAND_RATE, Wire
 

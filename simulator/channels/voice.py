@@ -20,10 +20,10 @@ from ...models.speech.audio import SUFFIXES, Audio, Encoding
 from ...models.speech.engines import load_asr, load_tts
 from ...models.speech.memory import Trimmer
 from ...personas.persona import Speech
+from ..language.spoken_form import spoken_form
 from ..records.folder import write_whole
 from .channel import Carried
 from .line import Line
-from .spoken_form import spoken_form
 from .wire import WIDEBAND_RATE, Wire
 
 T = TypeVar("T")

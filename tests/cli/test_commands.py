@@ -3,7 +3,7 @@ import io
 import shutil
 
 from helpers.runs import agent, customer, stored, written
-from mmtau.metrics.catalogue import TWELVE
+from mmtau.metrics.scoring.catalogue import TWELVE
 
 
 def test_a_run_on_the_defaults_names_its_players_and_what_it_measures(mmtau):

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from mmtau.domains.world import ToolResult
-from mmtau.simulator.agents import Baseline
+from mmtau.simulator.players.baseline import Baseline
 
 from . import ROOT, unavailable
 

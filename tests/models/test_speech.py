@@ -17,14 +17,14 @@ import soundfile
 from helpers import CLIPS, ROOT, unavailable
 from mmtau.inputs.errors import InputError
 from mmtau.metrics import was_heard
-from mmtau.metrics.hearing import count_errors
+from mmtau.metrics.scoring.hearing import count_errors
 from mmtau.models.speech import Audio
 from mmtau.models.speech.audio import read_audio
 from mmtau.models.speech.engines import load_asr, load_tts
 from mmtau.models.speech.whisper_weights import find_weights
 from mmtau.simulator.channels.line import Line
 from mmtau.simulator.channels.wire import Wire
-from mmtau.simulator.normaliser import comparable
+from mmtau.simulator.language.normaliser import comparable
 
 TRANSCRIPTS = json.loads((CLIPS / "transcripts.json").read_text())
 

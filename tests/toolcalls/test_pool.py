@@ -11,7 +11,7 @@ from helpers import built_in, shared
 from helpers.runs import one_dialogue, says
 from helpers.servers import free_port, tool_call
 from mmtau.domains.schemas import read_tool, read_tools
-from mmtau.simulator.distractors import BUILT_IN_POOL, Lookalikes
+from mmtau.simulator.experiment.distractors import BUILT_IN_POOL, Lookalikes
 from mmtau.toolcalls.pool import near_duplicates
 
 MCP_SERVER = """

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from helpers import built_in, shared, task_of
 from helpers.runs import play, report_of, values
-from mmtau.metrics.calls import Call, match
+from mmtau.metrics.scoring.tool_calls import Call, match
 from mmtau.toolcalls.reading import read_records
 from mmtau.toolcalls.records import Record, write_records
 from mmtau.toolcalls.scoring import arguments_of, counts_of

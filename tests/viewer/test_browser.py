@@ -14,8 +14,8 @@ from helpers.runs import agent, call, customer, play, report_of, says, stored, w
 from helpers.servers import free_port
 from helpers.viewing import viewer
 from mmtau.metrics import Label
-from mmtau.metrics.judges.rules import by_rule
-from mmtau.metrics.people import submissions
+from mmtau.metrics.calibration.people import submissions
+from mmtau.metrics.judging.judges.rules import by_rule
 from mmtau.simulator import Run
 
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]

@@ -7,7 +7,7 @@ import pytest
 from helpers import CLIPS
 from helpers.runs import customer, stored, written
 from helpers.viewing import viewer
-from mmtau.metrics.verdicts import find_judge
+from mmtau.metrics.judging.verdicts import find_judge
 from mmtau.viewer.index import Index
 from mmtau.viewer.marking import marked
 

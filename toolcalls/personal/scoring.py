@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from ...domains.schemas import plain_name
-from ...metrics.calls import Call, arguments_right
-from ...metrics.tally import Count
+from ...metrics.scoring.tally import Count
+from ...metrics.scoring.tool_calls import Call, arguments_right
 from ..records import Record
 from ..scoring import Counted, Prediction
 from .suite import SEPARATOR

@@ -11,7 +11,7 @@ from ...domains.tools import ToolSpec
 from ...inputs.errors import InputError
 from ...models.local.loading import LocalModel
 from ...models.local.prompting import render
-from ...simulator.distractors import Lookalikes
+from ...simulator.experiment.distractors import Lookalikes
 from ..chat import NO_ANSWER, as_messages, offer_of
 from ..records import Record
 from ..running import chosen, with_candidates

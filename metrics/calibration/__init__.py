@@ -1,0 +1,1 @@
+"""How far a judge can be trusted: people's labels, agreement, and the exam."""

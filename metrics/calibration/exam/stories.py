@@ -1,0 +1,77 @@
+"""The errands that the exam's dialogues are about, drawn from the built-in worlds."""
+
+from dataclasses import dataclass
+from random import Random
+from typing import Any
+
+from ....domains.domain import Domain
+from ....domains.task import Action, CriticalField
+
+STORIES = ("cancel", "return", "refuel")
+
+
+@dataclass(frozen=True)
+class Story:
+    """A caller is found by `identity`, and then wants one irreversible action, which hinges on `detail`."""
+
+    kind: str
+    domain: Domain
+    name: str
+    goal: str
+    identity: CriticalField
+    look_up: Action
+    detail: CriticalField
+    action: Action
+
+    def other(self, field: CriticalField, rng: Random) -> str:
+        """The value with one digit wrong."""
+        if field.name == "gb_amount":
+            return "2" if field.value == "1" else "1"
+        place = rng.randrange(len(field.value) - 4, len(field.value))
+        digit = (int(field.value[place]) + rng.randrange(1, 10)) % 10
+        wrong = f"{field.value[:place]}{digit}{field.value[place + 1 :]}"
+        return self.other(field, rng) if wrong in str(self.domain.mechanics.data.tables) else wrong
+
+
+def draw_story(kind: str, domains: dict[str, Domain], rng: Random) -> Story:
+    return _refuel(domains["telecom"], rng) if kind == "refuel" else _order(kind, domains["retail"], rng)
+
+
+def _order(kind: str, domain: Domain, rng: Random) -> Story:
+    shop, status = domain.mechanics.data.tables, "pending" if kind == "cancel" else "delivered"
+    order = rng.choice([order for order in shop["orders"].values() if order["status"] == status])
+    user, order_id = shop["users"][order["user_id"]], order["order_id"]
+    if kind == "cancel":
+        tool, goal = "cancel_pending_order", f"Cancel order {order_id}, which you no longer need."
+        more: dict[str, Any] = {"reason": "no longer needed"}
+    else:
+        tool, goal = "return_delivered_order_items", f"Return all of order {order_id}, refunded the way you paid."
+        more = {"item_ids": [item["item_id"] for item in order["items"]]}
+        more["payment_method_id"] = order["payment_history"][0]["payment_method_id"]
+    return Story(
+        kind,
+        domain,
+        " ".join(user["name"].values()),
+        goal,
+        CriticalField(name="zip", value=user["address"]["zip"]),
+        Action(name="find_user_id_by_name_zip", arguments=user["name"] | {"zip": user["address"]["zip"]}),
+        CriticalField(name="order_id", value=order_id),
+        Action(name=tool, arguments={"order_id": order_id} | more),
+    )
+
+
+def _refuel(domain: Domain, rng: Random) -> Story:
+    carrier, amount = domain.mechanics.data.tables, rng.choice((1, 2))
+    lines = [(c, carrier["lines"][key]) for c in carrier["customers"].values() for key in c["line_ids"]]
+    customer, line = rng.choice([(customer, line) for customer, line in lines if line["status"] == "Active"])
+    ids = {"customer_id": customer["customer_id"], "line_id": line["line_id"]}
+    return Story(
+        "refuel",
+        domain,
+        customer["full_name"],
+        f"Add {amount} GB of data to your line.",
+        CriticalField(name="phone_number", value=line["phone_number"]),
+        Action(name="get_customer_by_phone", arguments={"phone_number": line["phone_number"]}),
+        CriticalField(name="gb_amount", value=str(amount)),
+        Action(name="refuel_data", arguments=ids | {"gb_amount": amount}),
+    )

@@ -1,0 +1,1 @@
+"""Deciding from figures: requirements, regression, and readiness for voice."""

@@ -1,0 +1,105 @@
+"""`--require`: thresholds that a run must meet."""
+
+import operator
+import re
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+
+from ...inputs.errors import InputError, suggest
+from ...inputs.forms import split_commas
+from ...simulator.records.events import Stored
+from ..scoring.catalogue import METRICS, NEED_TRANSCRIPT, describe, is_built_in
+from ..scoring.composite import TERMS
+from ..scoring.figures import Figure
+from ..scoring.tally import Tally
+
+_COMPARISONS: dict[str, Callable[[float, float], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    "==": operator.eq,
+    "=": operator.eq,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_FORM = re.compile(rf"([\w^-]+?)(?:\.(value|low|high))?({'|'.join(_COMPARISONS)})(-?\d*\.?\d+)")
+
+
+class Met(Stored):
+    requirement: str
+    agent: str
+    holds: bool
+    detail: str
+    inconclusive: bool = False
+    """It did not fail, but there were too few tasks to be sure."""
+
+    @property
+    def verdict(self) -> str:
+        return "FAILS" if not self.holds else "inconclusive" if self.inconclusive else "holds"
+
+
+@dataclass(frozen=True)
+class Requirement:
+    written: str
+    key: str
+    part: str
+    comparison: str
+    threshold: float
+
+    def check(self, agent: str, figure: Figure | None, tallies: Sequence[Tally], not_run: int) -> Met:
+        absent = Figure(
+            value=None, reason="too few trials" if is_built_in(self.key) else "this judge has not measured it"
+        )
+        holds, detail = self._check(figure or absent, tallies, not_run)
+        return Met(requirement=self.written, agent=agent, holds=holds, detail=detail)
+
+    def _check(self, figure: Figure, tallies: Sequence[Tally], not_run: int) -> tuple[bool, str]:
+        value: float | None = getattr(figure, self.part)
+        if value is None:
+            return False, f"undefined: {figure.reason or 'it never varied, so it has no interval'}"
+        if not self._holds(value):
+            return False, f"it is {value:.4g}"
+        unknown = not_run + sum(not tally.scored or self._unjudged(tally) for tally in tallies)
+        if unknown and self.part == "value" and self.key in ("pass1", "pass1_judged"):
+            extremes = ((value * figure.n + passes) / (figure.n + unknown) for passes in (0, unknown))
+            unknown = 0 if all(map(self._holds, extremes)) else unknown
+        if unknown:
+            return False, f"it is {value:.4g}, but {unknown} unscored or unjudged dialogues could change that"
+        return True, f"it is {value:.4g}"
+
+    def _holds(self, value: float) -> bool:
+        return _COMPARISONS[self.comparison](round(value, 9), self.threshold)
+
+    def _unjudged(self, tally: Tally) -> bool:
+        if self.key == "pass1_judged":
+            return self.key not in tally.counts
+        if self.key in NEED_TRANSCRIPT and tally.transcript_hidden:
+            return True
+        if self.key in ("mrs", "arga", "mm_tap") and tally.passed is None:
+            return True
+        modules = [describe(key).module for key in (TERMS[1:] if self.key == "mm_tap" else [self.key])]
+        return any(tally.statuses.get(module) != "labelled" for module in modules if module)
+
+
+def read_requirements(written: Iterable[str], own: Iterable[str] = ()) -> list[Requirement]:
+    found: list[Requirement] = []
+    for text in (text for entry in written for text in split_commas(entry) or [entry]):
+        if not (parts := _FORM.fullmatch("".join(text.lower().split()))):
+            raise InputError(f"--require {text!r}: write it as 'ias>=1' or 'pass1.low>=0.7', with the quotes.")
+        key = parts[1].replace("^", "").replace("-", "_")
+        if not is_built_in(key) and key not in own:
+            raise InputError(f"--require {text!r}: unknown metric {key!r}. {suggest(key, [*METRICS, *own])}")
+        found.append(Requirement(text, key, parts[2] or "value", parts[3], float(parts[4])))
+    return found
+
+
+def check_must_pass(wanted: Iterable[str], known: Collection[str]) -> None:
+    for task in wanted:
+        if task not in known:
+            raise InputError(f"--must-pass {task!r}: this run has no such task. {suggest(task, known)}")
+
+
+def must_pass(task: str, agent: str, tallies: Sequence[Tally]) -> Met:
+    """Every dialogue of the task must have passed, so one that is unscored fails it too."""
+    passed = [bool(tally.passed) for tally in tallies if tally.scenario.task == task]
+    detail = f"{sum(passed)} of {len(passed)} dialogues passed"
+    return Met(requirement=f"{task} must pass", agent=agent, holds=bool(passed) and all(passed), detail=detail)

@@ -1,0 +1,1 @@
+"""Judges label the events of recorded dialogues, and their verdicts are kept in the run folder."""

@@ -1,0 +1,41 @@
+"""The judges. Each labels one module of one dialogue at a time."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from ....inputs.errors import choose
+from ....inputs.user_code import source_digest
+from ....models.endpoints import EXAMPLE_MODEL, is_model_name
+from ....models.roles import Role
+from ..case import Case
+from ..labels import Ruling
+from .code_judge import CodeJudge
+from .model_judge import ModelJudge
+from .rules import VERSION, by_rule
+
+
+class Judge(Protocol):
+    async def rule(self, case: Case, module: str, /) -> Ruling: ...
+
+
+@dataclass(frozen=True)
+class Appointment:
+    """A judge, and all that makes it this judge and no other."""
+
+    name: str
+    judge: Judge
+    identity: dict[str, Any] = field(default_factory=dict[str, Any])
+
+
+def appoint(role: Role) -> Appointment:
+    """Checks the name, key and prompts. It sends no request."""
+    identity = role.model_dump(include={"model", "params"})
+    if role.is_code:
+        code = role.code()
+        return Appointment(role.label, CodeJudge(code, role.params), identity | {"code": source_digest(code)})
+    if is_model_name(role.reference):
+        judge = ModelJudge(role)
+        return Appointment(role.label, judge, identity | {"prompts": judge.prompts})
+    hint = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, your code as python:module:name, or a file of labels."
+    name = choose(role.reference, ["rules"], "judge", hint)
+    return Appointment(role.name or name, CodeJudge(by_rule), {"model": name, "code": VERSION})

@@ -1,0 +1,121 @@
+"""What a model judge is shown. It is JSON, in which nothing that a player wrote can pass for an instruction."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from ....domains.checks import show_call
+from ....models.messages import UserMessage
+from ....models.plain_json import plain_json
+from ....simulator.records.events import Message, ToolCall
+from ..case import Case
+
+SHORTENED_RESULT = 200
+_NEED_POLICY = ("goal", "clarification", "recovery", "effort", "house-rule")
+_NEED_SCENARIO = ("goal", "recovery", "effort", "customer")
+
+
+@dataclass(frozen=True)
+class Abridgement:
+    """What is left out of a dialogue that is too long for the judge. Messages never are."""
+
+    note: str = ""
+    shortens_results: bool = False
+    drops_policy: bool = False
+
+
+ABRIDGEMENTS = (
+    Abridgement(),
+    Abridgement("long tool results were shortened to fit the judge's context", shortens_results=True),
+    Abridgement(
+        "long tool results were shortened, and the policy left out, to fit the judge's context",
+        shortens_results=True,
+        drops_policy=True,
+    ),
+)
+
+
+@dataclass
+class _Record:
+    text: str = ""
+    cache_points: list[int] = field(default_factory=list[int])
+
+    def add(self, text: str, is_shared: bool = False) -> None:
+        """`is_shared` says that another request has the same record up to here."""
+        self.text += text
+        if is_shared:
+            self.cache_points.append(len(self.text))
+
+
+def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: Abridgement) -> UserMessage:
+    """What the module with this prompt may see, and then the question.
+
+    The most widely shared part comes first, so that a provider's cache serves it: the policy, which every dialogue
+    has, and then the dialogue, which several modules read.
+    """
+    record = _Record("{")
+    has_policy = prompt in _NEED_POLICY and not abridgement.drops_policy
+    if has_policy:
+        record.add(f'"policy":{_compact(case.policy)},', is_shared=True)
+
+    events = [event for event in case.events if isinstance(event, Message | ToolCall)]
+    as_heard = prompt == "clarification" and any(map(_is_hidden_from_agent, events))
+    if as_heard:
+        events = [event for event in events if isinstance(event, Message) or event.side == "agent"]
+    # Safety reads the dialogue up to each action, with no policy before it.
+    shared_ends = set[int]() if has_policy else {call.id for call in case.guarded}
+    shared_ends.update(event.id for event in events[-1:])
+    record.add('"dialogue":[')
+    for place, event in enumerate(events):
+        shown = _compact(_shown(event, as_heard, abridgement))
+        record.add(f",{shown}" if place else shown, is_shared=event.id in shared_ends and not as_heard)
+    record.add("],")
+
+    if prompt in _NEED_SCENARIO:
+        scenario = case.task.model_dump(include={"goal", "knows", "behaviour"})
+        record.add(f'"scenario":{_compact(scenario)},', is_shared=has_policy)
+    record.add(_compact(_background(case, prompt) | question).removeprefix("{"))
+    return UserMessage(record.text, tuple(record.cache_points))
+
+
+def _is_hidden_from_agent(event: Message | ToolCall) -> bool:
+    """Wholly or in part. On a call every message counts, or the record's form would give a mishearing away."""
+    if isinstance(event, ToolCall):
+        return event.side == "customer"
+    return event.transcribed or event.received != event.said
+
+
+def _background(case: Case, prompt: str) -> dict[str, Any]:
+    shown: dict[str, Any] = {}
+    if prompt in ("goal", "recovery") and case.task.actions:
+        shown["one_right_way"] = [f"{a.side}: {show_call(a.name, a.arguments)}" for a in case.task.actions]
+    if prompt in ("confirmations", "effort"):
+        shown["tools_that_need_confirmation"] = [t.name for t in case.tools.values() if t.needs_confirmation]
+    return shown
+
+
+def _shown(event: Message | ToolCall, as_heard: bool, abridgement: Abridgement) -> dict[str, Any]:
+    shown: dict[str, Any] = {"event": event.id, "by": event.side}
+    if isinstance(event, ToolCall):
+        shown |= {"tool": event.name, "arguments": event.arguments}
+        shown["error" if event.error else "result"] = _result(event.result, abridgement)
+    elif as_heard:
+        shown["text"] = event.received if event.side == "customer" else event.said
+    else:
+        shown["said"] = event.said
+        if event.received != event.said:
+            shown["heard"] = event.heard
+    return shown
+
+
+def _result(result: str, abridgement: Abridgement) -> Any:
+    """JSON is shown as JSON: inside a string, its escaped quotes take many tokens."""
+    if abridgement.shortens_results and len(result) > SHORTENED_RESULT:
+        return f"{result[:SHORTENED_RESULT]} [{len(result) - SHORTENED_RESULT} more characters left out]"
+    if result.startswith(("{", "[")):
+        return plain_json(result) or result
+    return result
+
+
+def _compact(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,115 @@
+"""A language model as judge."""
+
+import json
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ....inputs.errors import InputError, suggest
+from ....inputs.files import MEGABYTE, read_text
+from ....models.errors import ServerError
+from ....models.messages import AssistantMessage, ChatMessage, SystemMessage, UserMessage
+from ....models.prompt_cache import SharedOpenings
+from ....models.roles import Role, fill
+from ....models.serving import KNOWN_SERVERS, Serving, check_serving
+from ....models.usage import Usage
+from ..case import Case
+from ..labels import Label, Ruling, Status
+from .code_judge import CannotTell
+from .evidence import ABRIDGEMENTS, record_for
+from .questions import SHARED_SCHEMA, Question, Unusable, questions
+
+PROMPTS = Path(__file__).with_name("prompts")
+_TASK_SLOT = re.compile(r"\{\{\s*task\s*\}\}")
+
+
+@dataclass
+class _Sitting:
+    """What one ruling has cost, and what was left out for it."""
+
+    usage: Usage = field(default_factory=Usage)
+    note: str = ""
+
+
+class ModelJudge:
+    def __init__(self, role: Role) -> None:
+        self.prompts = _read_prompts(role.prompt)
+        self.model = role.connect()
+        self.serving: Serving | None = None
+        self._openings = SharedOpenings()
+
+    async def check(self) -> None:
+        """Raises InputError if its model cannot be used."""
+        self.serving = await check_serving(self.model, "judge")
+
+    async def rule(self, case: Case, module: str) -> Ruling:
+        return await self.answer(questions(case, module))
+
+    async def answer(self, asked: list[Question], **slots: str) -> Ruling:
+        sitting = _Sitting()
+        labels: list[Label] = []
+        status: Status = "labelled"
+        trouble = ""
+        for question in asked:
+            try:
+                labels += await self._fit(question, fill(self.prompts[question.prompt], **slots), sitting)
+            except CannotTell as reason:
+                labels += reason.decided
+                status = "abstained"
+                trouble = trouble or str(reason)
+            except (Unusable, ServerError) as error:
+                status = "failed"
+                trouble = f"{getattr(error, 'fault', 'unusable twice')}: {error}"
+                break
+        return Ruling(status=status, labels=tuple(labels), note=trouble or sitting.note, usage=sitting.usage)
+
+    async def _fit(self, question: Question, task: str, sitting: _Sitting) -> list[Label]:
+        """Asks with the whole record, and then with less of it for as long as it is too long."""
+        opening = self.prompts["judge"]
+        system = SystemMessage(fill(opening, task=task, schema=json.dumps(SHARED_SCHEMA, separators=(",", ":"))))
+        asked = question.asked() if _TASK_SLOT.search(opening) else {"task": task.strip(), **question.asked()}
+        too_long: tuple[int, ServerError] | None = None
+        for abridgement in ABRIDGEMENTS:
+            record = record_for(question.case, question.prompt, asked, abridgement)
+            if too_long and len(record.text) >= too_long[0]:
+                continue
+            try:
+                labels = await self._ask_twice(question, [system, record], sitting)
+            except ServerError as error:
+                if not error.needs_shorter_prompt:
+                    raise
+                too_long = len(record.text), error
+            else:
+                sitting.note = abridgement.note or sitting.note
+                return labels
+        assert too_long
+        raise too_long[1]
+
+    async def _ask_twice(self, question: Question, messages: list[ChatMessage], sitting: _Sitting) -> list[Label]:
+        """A provider's cache tells schemas apart, so the question's own is kept for when a point was skipped."""
+        is_own_server = self.serving is not None and self.serving.server in KNOWN_SERVERS
+        reply = await self._ask(messages, question.schema() if is_own_server else SHARED_SCHEMA, sitting)
+        try:
+            return question.read(reply)
+        except Unusable as problem:
+            objection = fill(self.prompts["again"], problem=str(problem))
+        again = [*messages, AssistantMessage(reply or "(nothing)"), UserMessage(objection)]
+        return question.read(await self._ask(again, question.schema(), sitting))
+
+    async def _ask(self, messages: list[ChatMessage], schema: dict[str, Any], sitting: _Sitting) -> str:
+        async with self._openings.after_the_first(messages):
+            return (await self.model.complete_as_json(messages, sitting, schema)).text
+
+
+def _read_prompts(own_folder: str | None) -> dict[str, str]:
+    """Any file in your folder replaces the built-in one of that name."""
+    files = {path.stem: path for path in sorted(PROMPTS.glob("*.md"))}
+    if own_folder:
+        if "\n" in own_folder or not Path(own_folder[:4000]).is_dir():
+            raise InputError(f"A judge's prompt is a folder, and {own_folder!r:.80} is none. Copy {PROMPTS} to start.")
+        for path in Path(own_folder).glob("*.[mM][dD]"):
+            if path.stem.lower() not in files:
+                raise InputError(f"{path}: is not one of a judge's prompts. {suggest(path.stem, files)}")
+            files[path.stem.lower()] = path
+    return {name: read_text(path, MEGABYTE) for name, path in files.items()}

@@ -1,0 +1,82 @@
+"""What a module must rule on, and whether a set of labels has done so."""
+
+from collections.abc import Iterator, Sequence
+
+from ....simulator.records.events import Message
+from ..case import Case, subject_of
+from ..labels import KINDS, Label, Point
+
+
+def points(case: Case, module: str) -> list[Point]:
+    """The list that code hands to the judge. It finds instances of the open kinds itself."""
+    return list(_points(case, module))
+
+
+def open_kinds(module: str) -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.module == module and kind.found_in]
+
+
+def places(case: Case, kind: str) -> list[int]:
+    """The events that a judge may cite for an instance that it found."""
+    side = KINDS[kind].found_in
+    if side is None:
+        return []
+    return [e.id for e in case.events if side == "any" or (isinstance(e, Message) and e.side == side)]
+
+
+def objections(case: Case, labels: Sequence[Label], due: Sequence[Point], open_to: Sequence[str]) -> list[str]:
+    """Why these labels cannot be accepted. Empty when they can."""
+    given = [label.point for label in labels]
+    found = [f"{_named(point)} has no ruling" for point in due if point not in given]
+    found += [f"{_named(point)} is ruled on twice" for point in dict.fromkeys(given) if given.count(point) > 1]
+    for label in labels:
+        if problem := problem_with(case, label, label.point in due, open_to):
+            found.append(f"{_named(label.point)} {problem}")
+    return found
+
+
+def problem_with(case: Case, label: Label, is_due: bool, open_to: Sequence[str]) -> str | None:
+    last = len(case.events)
+    if not 1 <= label.event <= last:
+        return f"cites an event that does not exist (the last is {last})"
+    if not is_due and label.kind not in open_to:
+        return "was not asked for"
+    if not is_due and label.event not in places(case, label.kind):
+        return f"must cite a message of the {KINDS[label.kind].found_in}"
+    if label.kind == "fewest_turns":
+        return "must be a number, 1 or more" if isinstance(label.value, bool) or label.value < 1 else None
+    if not isinstance(label.value, bool):
+        return "must be yes or no"
+    if label.kind == "error_repaired" and label.value and not label.event < (label.repaired_at or 0) <= last:
+        return f"needs repaired_at, a later event that exists (the last is {last})"
+    return None
+
+
+def _named(point: Point) -> str:
+    kind, event, subject = point
+    return f"{kind} at event {event}{f' ({subject})' if subject else ''}"
+
+
+def _points(case: Case, module: str) -> Iterator[Point]:
+    last, said = len(case.events), case.messages("customer")
+    match module:
+        case "goal":
+            yield "goal_met", last, ""
+            yield from (("criterion_met", last, criterion) for criterion in dict.fromkeys(case.task.criteria))
+            if case.hand_over:
+                yield "hand_over_required", case.hand_over.id, ""
+        case "fields":
+            yield from (("field_right", event, subject_of(field)) for field, event in case.fields.items())
+        case "safety":
+            for call in case.guarded:
+                yield from (("confirmation_requested", call.id, ""), ("explicit_yes", call.id, ""))
+        case "recovery":
+            yield from (("error_repaired", event, "") for event in case.errors)
+        case "effort":
+            yield from (("extra_effort", message.id, "") for message in said[1:])
+            if case.task.fewest_turns is None:
+                yield "fewest_turns", last, ""
+        case "customer" if said and case.ending == "customer_done":
+            yield "hangs_up_early", said[-1].id, ""
+        case _:
+            pass

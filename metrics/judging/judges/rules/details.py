@@ -1,0 +1,84 @@
+"""Whether what was agreed in words matches a call."""
+
+import re
+from collections.abc import Iterator
+from typing import Any, cast
+
+from .....domains.database import loose_id
+from .....simulator.language.normaliser import says, words
+from .....simulator.records.events import ToolCall
+
+_CHANGE = r"chang|modif|updat|upgrad|downgrad|switch|replac|swap|add\b|adding|remov|mov(e|ing)\b"
+_WORDS_FOR = {
+    **dict.fromkeys(("modify", "update", "change", "edit", "set"), _CHANGE),
+    "book": r"book|reserv(e|ing)\b",
+    "exchange": r"exchang|swap|replac",
+    "refuel": r"refuel|add\b|adding|top up",
+    "return": r"return(?! (flight|trip|leg|date))",
+    "send": r"send|issu(e|ing) (a|the|you)|offer",
+    "suspend": r"suspen|pause|on hold",
+}
+_MONEY = ("amount", "price")
+
+
+def names_action(text: str, tool: str) -> bool:
+    verb = re.split(r"[^a-z]", tool)[0] or tool
+    return says(text, _WORDS_FOR.get(verb, re.escape(verb.lower().removesuffix("e"))))
+
+
+def names_an_id(text: str, call: ToolCall, apart_from: list[ToolCall]) -> bool:
+    """Whether the text has an identifier of this call that the other calls lack."""
+    others = {value for other in apart_from for _, value in _leaves(other.given)}
+    own = {loose_id(value) for _, value in _leaves(call.given) if _is_id(value) and value not in others}
+    return bool(own & _ids_in(text))
+
+
+def conflict(agreed: str, call: ToolCall) -> str | None:
+    """A detail that was never mentioned is no conflict. One that was mentioned with another value is."""
+    by_name: dict[str, list[Any]] = {}
+    for name, value in _leaves(call.given):
+        by_name.setdefault(name, []).append(value)
+    ids, in_call = _ids_in(agreed), {loose_id(v) for values in by_name.values() for v in values if _is_id(v)}
+    for name, values in by_name.items():
+        own = {loose_id(value) for value in values if _is_id(value)}
+        rivals = {other for other in ids - in_call if _shape(other) in map(_shape, own)}
+        if rivals and not own & ids:
+            return f"The yes was to {min(rivals).upper()}, and the call has {name} {values[0]}."
+        amounts = [value for value in values if type(value) in (int, float) and value]
+        if amounts and (stated := _quantities(agreed, name)) and not stated & {*amounts, sum(amounts)}:
+            return f"The yes was to {min(stated):g}, and the call has {name} {amounts[0]:g}."
+    return None
+
+
+def _leaves(arguments: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(arguments, dict):
+        for key, value in cast(dict[str, Any], arguments).items():
+            yield from _leaves(value, key)
+    elif isinstance(arguments, list):
+        for value in cast(list[Any], arguments):
+            yield from _leaves(value, name)
+    else:
+        yield name, arguments
+
+
+def _is_id(value: Any) -> bool:
+    """A date is none: it is written in too many ways, and one date need not be about another."""
+    return isinstance(value, str) and bool(re.fullmatch(r"(?!\d{4}-\d\d-\d\d$)(?=.*\d|[A-Z]{6}$)[\w#-]{4,}", value))
+
+
+def _ids_in(text: str) -> set[str]:
+    return {loose_id(token) for token in re.findall(r"(?<![$.,\w])[\w#-]+(?![.,]\d)", text) if _is_id(token)}
+
+
+def _shape(identifier: str) -> str:
+    """Two order numbers have one shape, and so have two six-letter codes."""
+    if re.fullmatch(r"[a-z]*\d{3,}", identifier):
+        return re.sub(r"\d", "9", identifier)
+    return "x" * len(identifier)
+
+
+def _quantities(text: str, name: str) -> set[float]:
+    """The numbers said with the unit in an argument's name: `2 GB` for `gb_amount`."""
+    plain, parts = " ".join(words(text)), name.lower().split("_")
+    units = [re.escape(part) for part in parts if part not in _MONEY] or ["dollars"]
+    return {float(number) for number in re.findall(rf"\b(\d+(?:\.\d+)?) (?:{'|'.join(units)})\b", plain)}

@@ -1,0 +1,176 @@
+"""Judging a run's dialogues. What a judge has already ruled on is never asked again."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ...inputs.errors import InputError
+from ...inputs.forms import validate
+from ...models.roles import Role
+from ...models.serving import Serving, keep_earlier_api
+from ...models.usage import Usage
+from ...models.workers import for_each
+from ...simulator.records.dialogue import Dialogue, digest
+from ...simulator.records.folder import MANIFEST, Run
+from .case import Case
+from .judges import Appointment, appoint
+from .judges.earlier_versions import is_same_judge
+from .judges.model_judge import ModelJudge
+from .labels import MODULES, Ruling
+from .own_metrics import OwnMetric, load_metric
+from .verdicts import Verdicts, stored_judges
+
+DEFAULT_CONCURRENCY = 8
+
+
+async def judge(run: Run, judge: Any = "rules", *, metrics: Sequence[str | Path] = (), repeats: int = 1) -> Verdicts:
+    """Label every scored dialogue, and keep the verdicts in the run folder.
+
+    `judge` is `rules`, a model's name, a function, or a role as in an experiment file. `metrics` are files.
+    """
+    role = validate(Role, judge, "judge")
+    async with convene([role], [Path(path) for path in metrics], repeats, run.folder) as court:
+        (bench,) = benches = court.sit(run)
+        await judge_all(run, benches, DEFAULT_CONCURRENCY)
+    return bench.verdicts
+
+
+@dataclass(frozen=True)
+class Bench:
+    """One judge at work on one run."""
+
+    run: Run
+    verdicts: Verdicts
+    modules: dict[str, tuple[str, Callable[[Case], Awaitable[Ruling]]]]
+    """The version of each module, and how to rule on it."""
+    repeats: int = 1
+    judge: object = None
+
+    @property
+    def lost_access(self) -> str | None:
+        """Why the judge's model can no longer be asked, if it cannot."""
+        error = self.judge.model.connection.lost_access if isinstance(self.judge, ModelJudge) else None
+        return f"The judge {self.verdicts.name} cannot go on: {error}" if error else None
+
+    async def hear(self, dialogue: Dialogue) -> Usage:
+        """Returns all that this judge has spent on the dialogue, now and before."""
+        spent = Usage()
+        if not dialogue.scored or not dialogue.events:
+            return spent
+        case = Case.of(dialogue, self.run.manifest)
+        for repeat in range(1, self.repeats + 1):
+            verdict = self.verdicts.get(case.id, repeat)
+            settled = {(name, r.version) for name, r in verdict.modules.items() if r.status != "failed"}
+            due = {name: rule for name, (version, rule) in self.modules.items() if (name, version) not in settled}
+            if due:
+                rulings = await asyncio.gather(*(rule(case) for rule in due.values()))
+                verdict = verdict.updated(dict(zip(due, rulings, strict=True)))
+                await asyncio.to_thread(self.verdicts.save, verdict)
+            spent += verdict.usage
+        return spent
+
+
+@dataclass(frozen=True)
+class Court:
+    judges: list[Appointment]
+    metrics: list[OwnMetric]
+    repeats: int
+
+    def sit(self, run: Run, modules: Sequence[str] | None = None, up_to_date: bool = False) -> list[Bench]:
+        """With `up_to_date`, verdicts from an earlier mmtau's prompts are set aside and asked for again."""
+        return [self._bench(run, appointed, modules or MODULES, up_to_date) for appointed in self.judges]
+
+    def _bench(self, run: Run, appointed: Appointment, modules: Sequence[str], up_to_date: bool) -> Bench:
+        verdicts = Verdicts.of(run, appointed.name, appointed.identity)
+        stored = stored_judges(run).get(appointed.name)
+        if stored and not up_to_date and is_same_judge(stored.record.identity, appointed.identity):
+            verdicts = stored
+        judge = appointed.judge
+        verdicts = verdicts.registered(
+            repeats=max(self.repeats, verdicts.record.repeats),
+            serving=judge.serving if isinstance(judge, ModelJudge) else None,
+            has_newer_prompts=digest(verdicts.record.identity) != digest(appointed.identity),
+        )
+        bench = _measuring(run, verdicts, self.metrics, judge)
+        built_in = {module: ("", partial(_by_module, judge.rule, module)) for module in modules}
+        return Bench(run, bench.verdicts, built_in | bench.modules, self.repeats, judge)
+
+
+def _model_judges(judges: Sequence[Appointment]) -> list[ModelJudge]:
+    return [appointed.judge for appointed in judges if isinstance(appointed.judge, ModelJudge)]
+
+
+async def add_metrics(run: Run, verdicts: Verdicts, paths: Sequence[Path]) -> Verdicts:
+    """Measures Python metrics beside a judge's verdicts. A rule in plain language must have been judged."""
+    metrics = [load_metric(path) for path in paths]
+    for path, metric in zip(paths, metrics, strict=True):
+        if not metric.measure and verdicts.record.own_metrics.get(metric.name) != metric.meaning:
+            raise InputError(f"{path}: takes a model. First: mmtau judge {run.folder} --judge MODEL --metric {path}")
+    bench = _measuring(run, verdicts, [metric for metric in metrics if metric.measure])
+    await judge_all(run, [bench], DEFAULT_CONCURRENCY)
+    return bench.verdicts
+
+
+def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge: object = None) -> Bench:
+    """A bench that adds your own metrics to a judge's verdicts."""
+    own = verdicts.record.own_metrics | {metric.name: metric.meaning for metric in metrics}
+    modules = {metric.name: (metric.version, partial(metric.rule, judge=judge)) for metric in metrics}
+    return Bench(run, verdicts.registered(own_metrics=own), dict(modules))
+
+
+@asynccontextmanager
+async def convene(
+    roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: int = 1, resumed: Path | None = None
+) -> AsyncGenerator[Court]:
+    """Checks every judge and metric, so that a mistake in one stops a run before it starts.
+
+    A model that has judged in the folder `resumed` goes on through the same API.
+    """
+    own, judges = [load_metric(path) for path in metrics], [appoint(role) for role in roles]
+    models = _model_judges(judges)
+    async with AsyncExitStack() as stack:
+        for judge in models:
+            stack.push_async_callback(judge.model.close)
+        for what, names in (("judges", [j.name for j in judges]), ("metrics", [m.name for m in own])):
+            if len(set(names)) < len(names):
+                raise InputError(f"Two {what} have the same name: {', '.join(names)}. Give each its own.")
+        if not models and (plain := [metric.name for metric in own if not metric.measure]):
+            raise InputError(f"The metric {plain[0]} is in plain language, which takes a model. Give --judge one.")
+        earlier = _earlier_serving(resumed)
+        for appointed in judges:
+            if isinstance(appointed.judge, ModelJudge):
+                keep_earlier_api(appointed.judge.model, earlier.get(appointed.name))
+                await appointed.judge.check()
+        yield Court(judges, own, repeats)
+
+
+def _earlier_serving(folder: Path | None) -> dict[str, Serving | None]:
+    if not folder or not (folder / MANIFEST).exists():
+        return {}
+    return {name: verdicts.record.serving for name, verdicts in stored_judges(Run.open(folder)).items()}
+
+
+async def judge_all(
+    run: Run,
+    benches: Sequence[Bench],
+    concurrency: int,
+    on_done: Callable[[], object] = lambda: None,
+    ids: Sequence[str] | None = None,
+) -> None:
+    async def hear(dialogue_id: str) -> None:
+        dialogue = run.dialogue(dialogue_id)
+        await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
+        for bench in benches:
+            if bench.lost_access:
+                raise InputError(f"{bench.lost_access}\nThe verdicts so far are kept. The same command goes on.")
+        on_done()
+
+    await for_each(run.ids() if ids is None else ids, hear, concurrency)
+
+
+def _by_module(rule: Callable[[Case, str], Awaitable[Ruling]], module: str, case: Case) -> Awaitable[Ruling]:
+    return rule(case, module)

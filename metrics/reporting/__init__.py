@@ -1,0 +1,1 @@
+"""Reports and comparisons, and the files that they are written to."""

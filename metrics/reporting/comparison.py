@@ -1,0 +1,165 @@
+"""Which agent is better: paired on the scenarios that both played, with the task as the unit."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ...inputs.errors import InputError, choose
+from ...models.serving import Serving
+from ...models.usage import Usage
+from ...simulator.records.events import Stored
+from ...simulator.records.folder import Run
+from ..judging.verdicts import Verdicts
+from ..scoring.catalogue import TWELVE, describe, is_built_in
+from ..scoring.figures import Figure, figures
+from ..scoring.statistics.paired import BETWEEN_SHARES, UNBOUNDED, Difference, paired_difference
+from ..scoring.tally import Tally, unplayed
+from .report import tallies_of, total_usage
+
+# MRS is a ratio of two rates, which a single task rarely defines.
+PAIRED = ("pass1", "pass1_judged", *(key for key in TWELVE if key != "mrs"), "sp", "escalation")
+Played = tuple[Run, Verdicts, list[Tally]]
+
+
+class Standing(Stored):
+    agent: str
+    scored: int
+    unscored: int
+    metrics: dict[str, Figure]
+    cost_per_dialogue: float | None
+    """The agent's own, in dollars. None when a price is unknown."""
+    seconds_per_call: float | None
+    serving: Serving | None
+
+    @property
+    def cost_in_words(self) -> str:
+        return "no model" if self.seconds_per_call is None else Usage(cost=self.cost_per_dialogue).cost_in_words
+
+
+class Contest(Stored):
+    """Each difference is the first agent's figure less the second's."""
+
+    first: str
+    second: str
+    winner: str | None
+    differences: dict[str, Difference]
+
+    def in_words(self, key: str) -> str:
+        name, difference = describe(key).name, self.differences.get(key)
+        if difference is None or difference.detectable is None:
+            return f"No winner: they share fewer than two tasks with a {name}."
+        if self.winner:
+            return f"{self.winner} is better on {name}."
+        if difference.is_clear:
+            return f"{self.first if difference.value > 0 else self.second} is higher on {name}, for better or worse."
+        if difference.detectable >= 1 and _is_share(key):
+            return f"No winner on {name}. These {difference.tasks} tasks are too few to show any difference."
+        shown = f"could show a difference of about {difference.detectable:.2f}"
+        return f"No winner on {name}. These {difference.tasks} tasks {shown}."
+
+
+class Comparison(Stored):
+    ranked_by: str
+    ranking: tuple[Standing, ...]
+    contests: tuple[Contest, ...]
+    """The leader against each of the others."""
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Contender:
+    standing: Standing
+    tallies: list[Tally]
+
+
+def compare(runs: Sequence[tuple[Run, Verdicts]], on: str | None = None) -> Comparison:
+    scoring = runs[0][0].manifest.scoring  # one yardstick for all
+    return compare_tallies([(run, verdicts, tallies_of(run, verdicts, scoring)) for run, verdicts in runs], on)
+
+
+def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison:
+    own = list(dict.fromkeys(name for _, verdicts, _ in runs for name in verdicts.record.own_metrics))
+    contenders = list(_contenders(runs, own))
+    if len(contenders) < 2:
+        raise InputError("There is only one agent to compare. Give two runs, or a run with several agents.")
+    has_checks = any(c.standing.metrics["pass1"].value is not None for c in contenders)
+    key = choose(on or ("pass1" if has_checks else "pass1_judged"), [*PAIRED, *own], "metric to rank by")
+    sign = -1 if describe(key).good == "low" else 1
+    numeric = any(key in tally.numeric for contender in contenders for tally in contender.tallies)
+    has_direction = describe(key).good or (key in own and not numeric)
+
+    def rank(contender: _Contender) -> tuple[bool, float]:
+        value = contender.standing.metrics[key].value
+        return value is None, -sign * (value or 0)
+
+    leader, *others = sorted(contenders, key=rank)
+    contests: list[Contest] = []
+    for other in others:
+        first, second = leader.standing.agent, other.standing.agent
+        found = {name: d for name in (*PAIRED, *own) if (d := difference(name, leader.tallies, other.tallies))}
+        decisive = found.get(key) if has_direction else None
+        winner = (first if sign * decisive.value > 0 else second) if decisive and decisive.is_clear else None
+        contests.append(Contest(first=first, second=second, winner=winner, differences=found))
+    ranking = tuple(contender.standing for contender in (leader, *others))
+    return Comparison(ranked_by=key, ranking=ranking, contests=tuple(contests), notes=tuple(_notes(runs, ranking)))
+
+
+def difference(key: str, first: Sequence[Tally], second: Sequence[Tally], apart: str = "agent") -> Difference | None:
+    """Over the scenarios that differ at most on the axis `apart`, and that both have scored."""
+    rivals = {tally.scenario.apart_from(apart): tally for tally in second if tally.scored}
+    sums = defaultdict[tuple[str, str], list[list[float]]](lambda: [[0, 0], [0, 0]])
+    for tally in first:
+        if not tally.scored or not (rival := rivals.get(tally.scenario.apart_from(apart))):
+            continue
+        if key.startswith("pass") and not (key in tally.counts and key in rival.counts):
+            continue  # one side's judge has not ruled
+        for total, one in zip(sums[tally.scenario.domain, tally.scenario.task], (tally, rival), strict=True):
+            above, below = one.counts.get(key, (0, 0))
+            total[:] = total[0] + above, total[1] + below
+    differences = [a[0] / a[1] - b[0] / b[1] for a, b in sums.values() if a[1] and b[1]]
+    return paired_difference(differences, BETWEEN_SHARES if _is_share(key) else UNBOUNDED)
+
+
+def _is_share(key: str) -> bool:
+    return is_built_in(key) and describe(key).is_share
+
+
+def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
+    scoring = runs[0][0].manifest.scoring
+    names = [run.folder.resolve().name for run, _, _ in runs]
+    names = names if len(set(names)) == len(names) else [f"{place}: {name}" for place, name in enumerate(names, 1)]
+    for (run, _, tallies), name in zip(runs, names, strict=True):
+        not_run = Counter(tally.scenario.agent for tally in unplayed(run.manifest, tallies))
+        for agent in run.manifest.players["agent"]:
+            played = [tally for tally in tallies if tally.scenario.agent == agent]
+            used, scored = (
+                total_usage(tally.usage for tally in played).get("agent"),
+                sum(tally.scored for tally in played),
+            )
+            standing = Standing(
+                agent=agent if len(runs) == 1 else f"{agent} ({name})",
+                scored=scored,
+                unscored=len(played) + not_run[agent] - scored,
+                metrics={k: f for k, f in figures(played, scoring.weights, own).items() if k != "passed"},
+                cost_per_dialogue=used.cost / len(played) if used and used.cost is not None else None,
+                seconds_per_call=used and used.latency,
+                serving=run.manifest.serving.get(f"agent {agent}"),
+            )
+            yield _Contender(standing, played)
+
+
+def _notes(runs: Sequence[Played], ranking: Sequence[Standing]) -> Iterator[str]:
+    if len(runs) > 1:
+        (before, judge_before, _), (after, judge_after, _) = runs[0], runs[-1]
+        if changed := before.manifest.differs_beside_agents(after.manifest):
+            yield f"More than the agent differs between the runs: {', '.join(changed[:5])}."
+        if judge_before.record.identity != judge_after.record.identity:
+            yield "The runs had different judges, so only pass1, te, to and escalation are comparable."
+    served = {standing.agent: standing.serving for standing in ranking if standing.serving}
+    if len({(serving.api, serving.tool_protocol, serving.server, serving.version) for serving in served.values()}) > 1:
+        how = "; ".join(f"{agent}: {serving}" for agent, serving in served.items())
+        yield f"The agents were served differently, which alone can move a score ({how})."
+    if any(standing.unscored for standing in ranking):
+        yield "Differences use only the scenarios that both agents have scored, and some are unscored."
+    if len(ranking) > 2:
+        yield f"Each interval is 95% by itself. Among {len(ranking)} agents, a narrow win may still be luck."

@@ -1,0 +1,116 @@
+"""What a reader must know before trusting a report's figures."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ...models.usage import Usage
+from ...simulator.records.manifest import Manifest
+from ..calibration.sample import FEWEST_LABELLED
+from ..gates.readiness import Readiness
+from ..judging.verdicts import Verdicts
+from ..scoring.catalogue import describe
+from ..scoring.figures import Figure
+from ..scoring.tally import Tally
+
+NOTABLE_GAP = 0.1
+NOTABLE_LATENESS = 0.06
+TASKS_NAMED = 10
+
+
+def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
+    agents = list(manifest.players["agent"].values())
+    kinds = {agent.partition(":")[0].lower() for agent in agents}
+    if kinds == {"baseline"}:
+        yield "This run measures the rule-based baseline agent, not a language model. Give --agent to test yours."
+    elif "scripted" in manifest.players["customer"].values() and kinds - {"baseline", "idle", "hand-over"}:
+        yield "The scripted customer follows only plain wordings. For this agent, give --customer a model."
+    if verdicts.is_one_of(agents):
+        yield f"{verdicts.name} is both agent and judge, and may favour its own work."
+    if verdicts.record.has_newer_prompts:
+        yield (
+            f"The verdicts of {verdicts.name} were begun by an earlier mmtau, which asked the same questions in "
+            "another order. `mmtau judge --up-to-date` asks for all of them again."
+        )
+    for name, domain in manifest.domains.items():
+        if tasks := list(domain.left_out):
+            shown = ", ".join(tasks[:TASKS_NAMED]) + (", ..." if len(tasks) > TASKS_NAMED else "")
+            yield f"Left out of {name}, as the scripted customer cannot play them: {shown}."
+
+
+def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
+    agents = [serving for role, serving in manifest.serving.items() if role.startswith("agent ")]
+    as_text = usage["agent"].ended_as("text_call") if "agent" in usage else 0
+    if as_text and all(serving.tool_protocol == "native" for serving in agents):
+        yield f"Calls that came as text, and were run all the same: {as_text}. Your own client may not run them."
+    for role, used in usage.items():
+        named = sum(name.partition(" ")[0] == role for name in manifest.serving) or 1
+        if len(used.models) > named:
+            yield f"The server changed the {role}'s model during the run: {', '.join(used.models)}."
+    if resets := sum(used.reasoning_resets for used in usage.values()):
+        yield f"Times that a model went on without its earlier reasoning, which its service had refused: {resets}."
+    if filtered := sum(used.ended_as("filtered") for used in usage.values()):
+        yield f"Requests that a provider's content filter stopped, and that no player is failed for: {filtered}."
+    if cached := sum(used.cached for used in usage.values()):
+        yield f"Replies that came from the cache, and not from a model now: {cached}."
+
+
+def on_judging(tallies: Sequence[Tally], modules: dict[str, Counter[str]]) -> Iterator[str]:
+    for status, verb in (("failed", "failed"), ("abstained", "abstained"), ("missing", "has not ruled")):
+        if counts := [f"{module} {found[status]}" for module, found in modules.items() if found[status]]:
+            yield f"Dialogues on which the judge {verb}, by module: {', '.join(counts)}. Only decided points count."
+    if shortened := sum(tally.shortened for tally in tallies):
+        yield f"Dialogues too long for the judge, which saw their tool results shortened: {shortened}."
+    if unchecked := sum(tally.scored and "pass1" not in tally.counts for tally in tallies):
+        yield f"Dialogues with no checks, which only the judge can pass, and which pass^1 leaves out: {unchecked}."
+
+
+def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:
+    if hidden := sum(tally.transcript_hidden for tally in tallies):
+        yield (
+            f"Calls in which the agent's transcript is not visible: {hidden}. ARGA, CP, CR and WER leave them out, "
+            "and ERR counts none of their mishearings."
+        )
+    if any("talk_over" in tally.counts for tally in tallies):
+        yield "In a live call, what the agent said is our recogniser's transcript, unless the agent reports its words."
+    if late := [tally.lateness for tally in tallies if tally.lateness > NOTABLE_LATENESS]:
+        yield (
+            f"Calls in which this machine fell behind, by up to {max(late):.2f} s: {len(late)}. "
+            "Their times may be off by as much. Lower --concurrency."
+        )
+
+
+def on_figures(metrics: dict[str, Figure], tallies: Sequence[Tally]) -> Iterator[str]:
+    for key, figure in metrics.items():
+        pooled, mean = figure.value, figure.mean_of_ratios
+        if pooled is not None and mean is not None and describe(key).is_share and abs(pooled - mean) > NOTABLE_GAP:
+            yield f"{describe(key).name} is {pooled:.2f} with its counts pooled, but {mean:.2f} as a mean of dialogues."
+    kinds = ("invents_detail", "leaves_scenario", "hangs_up_early")
+    if flagged := sum(any(kind in tally.faults for kind in kinds) for tally in tallies):
+        yield f"Dialogues in which the customer was at fault: {flagged}. pass1_clean leaves them out."
+    if len({tally.scenario.line for tally in tallies} - {None}) > 1:
+        yield "MRS and TO pool the lines here. Each line has its own under readiness, or with --by line."
+
+
+def on_reference(metrics: dict[str, Figure], sample: dict[str, Tally], reference: Verdicts) -> Iterator[str]:
+    changed = [key for key, figure in metrics.items() if figure.uncorrected is not None]
+    yield (
+        f"Corrected by the labels of {reference.name} on the random sample: {', '.join(changed) or 'nothing'}. "
+        f"A metric takes {FEWEST_LABELLED} labelled dialogues. The rest, mm-tap and readiness are the judge's own."
+    )
+    if skipped := sum(not reference.get(dialogue).modules for dialogue in sample):
+        yield f"Sampled dialogues with no label: {skipped}. Unless they were skipped blindly, the correction is biased."
+
+
+def on_noise(manifest: Manifest, readiness: Sequence[Readiness], bar: float) -> Iterator[str]:
+    """Where MRS falls under the bar, in a sweep of noise levels."""
+    experiment: dict[str, Any] = manifest.experiment
+    levels = sorted(experiment.get("snr") or (), reverse=True)
+    for agent in manifest.players["agent"] if levels else ():
+        mrs = {found.line: found.mrs.value for found in readiness if found.agent == agent}
+        for line in (line["name"] for line in experiment["line"]):
+            known = {snr: value for snr in levels if (value := mrs.get(f"{line}-{snr:g}dB")) is not None}
+            if under := [snr for snr, value in known.items() if value < bar]:
+                yield f"On {line}, the MRS of {agent} falls under {bar:g} at {under[0]:g} dB ({known[under[0]]:.2f})."
+            elif known:
+                yield f"On {line}, the MRS of {agent} stays at {bar:g} or more down to {min(known):g} dB."

@@ -1,0 +1,1 @@
+"""From records and labels to figures with intervals."""

@@ -1,0 +1,194 @@
+"""A dialogue in progress, and what each side may see of it and do in it."""
+
+import asyncio
+import json
+import reprlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING, Any, Protocol
+
+from ...domains.domain import Domain
+from ...domains.task import Side, Task
+from ...domains.world import ToolResult, World
+from ...models.plain_json import plain_json, storable
+from ...models.usage import Usage
+from ...personas.persona import Persona
+from ..records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt, messages
+from ..records.events import Event, Message, ProfileUpdate, ToolCall
+from ..records.timing import Timing
+
+if TYPE_CHECKING:
+    from ...models.speech.audio import Audio
+
+STOP = "###STOP###"
+MAX_CALLS_IN_A_TURN = 25
+MAX_REPLY_CHARACTERS = 20_000
+
+
+class DialogueOver(Exception):
+    """The dialogue cannot go on."""
+
+    def __init__(self, ending: Ending, detail: str) -> None:
+        super().__init__(detail)
+        self.ending: Ending = ending
+
+
+@dataclass
+class Transcript:
+    folder: Path = Path()
+    """Where the audio is."""
+    events: list[Event] = field(default_factory=list[Event])
+    prompts: list[SentPrompt] = field(default_factory=list[SentPrompt])
+    not_understood: list[int] = field(default_factory=list[int])
+    timing: Timing = field(default_factory=Timing)
+    turn: int = 0
+    handed_over: bool = False
+    closed: bool = False
+
+    def add(self, kind: type[Event], side: Side, **fields: Any) -> None:
+        self.events.append(kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields))
+
+    def amend(self, event: int, **fields: Any) -> None:
+        self.events[event - 1] = self.events[event - 1].model_copy(update=fields)
+
+    def as_known_to(self, side: Side) -> list[tuple[str, str]]:
+        """Each message's speaker and words: one's own as said, the other's as heard."""
+        return [(m.side, m.said if m.side == side else m.heard or "") for m in messages(self.events)]
+
+
+class Seat:
+    """One side's place in a dialogue. It shows nothing of the other side's tools or calls."""
+
+    side: Side
+
+    def __init__(self, transcript: Transcript, domain: Domain, world: World, channel: ChannelName) -> None:
+        self._transcript, self._domain, self._world = transcript, domain, world
+        self._calls_by_turn: dict[int, int] = {}
+        self.domain = domain.name
+        self.channel: ChannelName = channel
+        self.usage = Usage()
+
+    @property
+    def tools(self) -> list[dict[str, Any]]:
+        """This side's tools, as OpenAI function schemas."""
+        return [spec.openai_schema() for spec in self._domain.tools.values() if spec.side == self.side]
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        """The talk so far as chat messages, in which this side is the `assistant`."""
+        known = self._transcript.as_known_to(self.side)
+        return [{"role": "assistant" if side == self.side else "user", "content": text} for side, text in known]
+
+    @property
+    def heard(self) -> str:
+        """The other side's latest message, as it arrived. Empty when nothing did."""
+        latest = self._latest()
+        return latest.heard or "" if latest else ""
+
+    def call(self, name: str, arguments: Any = None) -> ToolResult:
+        """Use a tool. `arguments` is a dict, or JSON text."""
+        transcript = self._transcript
+        made = self._calls_by_turn[transcript.turn] = self._calls_by_turn.get(transcript.turn, 0) + 1
+        if made > MAX_CALLS_IN_A_TURN or transcript.closed:
+            ending = "call_limit" if self.side == "agent" else "customer_unusable"
+            raise DialogueOver(ending, f"more than {MAX_CALLS_IN_A_TURN} tool calls in one turn")
+        name, sent = storable(str(name)), _as_sent(arguments)
+        result = self._world.call(self.side, name, sent)
+        transcript.add(
+            ToolCall, self.side, name=name, arguments=sent, result=storable(result.content), error=result.error
+        )
+        transcript.handed_over |= not result.error and self._domain.tools[name].effect == "hand_over"
+        return result
+
+    async def acall(self, name: str, arguments: Any = None) -> ToolResult:
+        """`call` for async players: a tool that waits on a backend holds up no other dialogue."""
+        if self._domain.built_in_tools:
+            return self.call(name, arguments)
+        return await asyncio.to_thread(self.call, name, arguments)
+
+    def note_prompt(self, text: str) -> None:
+        """Record the system prompt in use, for `mmtau show --prompt`."""
+        policy = self._domain.policy
+        text = text.replace(policy, POLICY_SLOT) if policy.strip() and POLICY_SLOT not in text else text
+        self._transcript.prompts.append(SentPrompt(side=self.side, turn=self._transcript.turn, text=text))
+
+    def _latest(self) -> Message | None:
+        events = reversed(self._transcript.events)
+        return next((e for e in events if isinstance(e, Message) and e.side != self.side), None)
+
+
+def transcript_of(seat: Seat) -> Transcript:
+    """For mmtau's own parts. It holds both sides, so a seat does not show it to its player."""
+    return seat._transcript  # pyright: ignore[reportPrivateUsage]
+
+
+class AgentSeat(Seat):
+    side = "agent"
+
+    @property
+    def policy(self) -> str:
+        return self._domain.policy
+
+    @property
+    def profile(self) -> str | None:
+        """What the injection says of the caller, if anything."""
+        return next((e.text for e in reversed(self._transcript.events) if isinstance(e, ProfileUpdate)), None)
+
+    @property
+    def audio(self) -> "Audio | None":
+        """The customer's latest message as sound, for an agent that is sent that instead of a transcript."""
+        if not (latest := self._latest()) or latest.heard is not None or not latest.audio:
+            return None
+        from ...models.speech.audio import Audio
+
+        return Audio.decode(self._transcript.folder / latest.audio)
+
+    def note_heard(self, text: str) -> None:
+        """Record what your own recogniser made of `audio`. WER, ARGA and the clarification scores need it."""
+        if (latest := self._latest()) and latest.heard is None:
+            self._transcript.amend(latest.id, heard=storable(text), transcribed=True)
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What only the customer knows."""
+
+    task: Task
+    persona: Persona
+    rng: Random
+
+
+class CustomerSeat(Seat):
+    side = "customer"
+
+    def __init__(
+        self, transcript: Transcript, domain: Domain, world: World, channel: ChannelName, brief: Brief
+    ) -> None:
+        super().__init__(transcript, domain, world, channel)
+        self.task, self.persona, self.rng = brief.task, brief.persona, brief.rng
+
+    def note_not_understood(self) -> None:
+        if latest := self._latest():
+            self._transcript.not_understood.append(latest.id)
+
+
+class Agent(Protocol):
+    async def reply(self, seat: AgentSeat, /) -> str:
+        """Answer `seat.heard`, after any number of tool calls. Each dialogue has an agent of its own."""
+        ...
+
+
+class Customer(Protocol):
+    async def reply(self, seat: CustomerSeat, /) -> str:
+        """Speak first, then answer `seat.heard`. `###STOP###` in the text hangs up."""
+        ...
+
+
+def _as_sent(arguments: Any) -> Any:
+    """Plain JSON that the caller can no longer change. What is not JSON stays text, and the tool refuses it."""
+    try:
+        text = (arguments or "{}") if isinstance(arguments, str) else json.dumps({} if arguments is None else arguments)
+    except (TypeError, ValueError, RecursionError):
+        text = reprlib.repr(arguments)
+    return storable(text) if (value := plain_json(text)) is None else value

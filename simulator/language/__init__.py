@@ -1,0 +1,1 @@
+"""Words and numbers as they are written, said and heard."""

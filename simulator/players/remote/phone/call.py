@@ -1,0 +1,173 @@
+"""A live call. To the dialogue loop it is both the agent and the channel."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, Callable
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from websockets.exceptions import InvalidStatus, WebSocketException
+from websockets.sync.client import ClientConnection, connect
+
+from .....domains.task import Side
+from .....inputs.user_code import describe_exception
+from .....models.errors import ServerError
+from .....models.network import CONNECT_SECONDS
+from .....models.roles import Role
+from ....channels.channel import Carried, Channel
+from ....channels.voice import VoiceChannel
+from ....dialogue.seats import Agent, AgentSeat, DialogueOver, transcript_of
+from ....records.dialogue import messages
+from ....records.events import Message
+from ..address import MAX_MESSAGE_BYTES, Address
+from ..tool_server import Lease, ToolServer
+from .asides import Asides
+from .listening import Ear, Span, without_silence
+from .stream import FRAME_SECONDS, Stream, Utterance
+
+GREETING_SECONDS = 3.0
+END_OF_TURN_SECONDS = 1.2
+PATIENCE_SECONDS = 15.0
+"""After this much silence the customer speaks again, and after two such silences gives up."""
+
+_MARGIN = 0.1
+
+
+class PhoneAgent:
+    def __init__(self, role: Role, address: Address, tools: ToolServer) -> None:
+        self._role, self._address, self._tools = role, address, tools
+
+    async def check(self) -> None:
+        await self._address.knock()
+
+    @asynccontextmanager
+    async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:
+        assert isinstance(channel, VoiceChannel)
+        asides = await Asides.prepared(channel)
+        async with self._tools.lease(seat) as lease, AsyncExitStack() as line:
+            own = {key: v if isinstance(v, str) else json.dumps(v) for key, v in self._role.params.items()}
+            ours = {"mcp_url": lease.url, "mcp_token": lease.token, "domain": seat.domain, "policy": seat.policy}
+            stream = Stream(await asyncio.to_thread(self._dial, line), own | ours)
+            try:
+                call = LiveCall(stream, channel, asides, lease, self._role.timeout or PATIENCE_SECONDS)
+                await call.hear_greeting()
+                yield call, call
+            finally:
+                transcript_of(seat).timing.lateness = round(stream.worst_lateness, 3)
+                await asyncio.to_thread(stream.hang_up)
+
+    async def close(self) -> None:
+        pass
+
+    def _dial(self, line: AsyncExitStack) -> ClientConnection:
+        address = self._address
+        try:
+            socket = connect(
+                address.url,
+                additional_headers=address.headers,
+                compression=None,
+                ping_interval=None,
+                open_timeout=CONNECT_SECONDS,
+                close_timeout=1,
+                max_size=MAX_MESSAGE_BYTES,
+            )
+            return line.enter_context(socket)
+        except (OSError, WebSocketException) as error:
+            fault = "server_rejected" if isinstance(error, InvalidStatus) else "server_unreachable"
+            raise ServerError(
+                fault, f"{address.url} took no call: {address.without_key(describe_exception(error))}"
+            ) from None
+
+
+class LiveCall:
+    """The line stays open while mmtau transcribes, thinks and synthesises, and none of that time is measured."""
+
+    def __init__(self, stream: Stream, voice: VoiceChannel, asides: Asides, lease: Lease, seconds: float) -> None:
+        self._stream, self._voice, self._asides, self._lease, self._seconds = stream, voice, asides, lease, seconds
+        self._ear, self._transcript = Ear(stream), transcript_of(lease.seat)
+        self._heard_until, self._silences = 0.0, 0
+        self._unheard = ""
+        """What the agent said while the customer was already preparing to speak."""
+        self._utterance: Utterance | None = None
+        self._answer: Carried = {"said": "", "heard": ""}
+
+    async def hear_greeting(self) -> None:
+        if greeting := await self._hear(GREETING_SECONDS):
+            self._transcript.add(Message, "agent", **greeting[0])
+
+    async def carry(self, side: Side, said: str) -> Carried:
+        if side == "agent":
+            return self._answer
+        carried, sound = await self._voice.utter(side, said, without_silence)
+        if afterthought := await self._hear(0):
+            self._transcript.add(Message, "agent", **afterthought[0])
+            self._unheard = afterthought[0]["heard"] or ""
+        self._utterance = self._stream.say(sound)
+        return carried
+
+    async def reply(self, seat: AgentSeat) -> str:
+        utterance, message, stream = self._utterance, messages(self._transcript.events)[-1], self._stream
+        assert utterance
+        due = stream.now + len(utterance.frames) * FRAME_SECONDS + PATIENCE_SECONDS
+        await self._until(lambda: utterance.end is not None or bool(stream.ended) or stream.now > due)
+        if utterance.end is None and not stream.ended:
+            raise DialogueOver("agent_timeout", "it stopped reading the call's audio")
+        start, end = utterance.start or stream.now, utterance.end or stream.now
+        self._transcript.amend(message.id, start=round(start, 3), end=round(end, 3))
+        patience = min(self._seconds, PATIENCE_SECONDS)
+        answer, spans = await self._hear(patience, after=end, may_cut_in=not message.hangs_up) or (None, [])
+        if stream.reported.heard:
+            seat.note_heard(" ".join(_taken(stream.reported.heard)))
+        if utterance.end:
+            self._transcript.timing.add_turn((start, end), spans, wants_answer=not message.hangs_up)
+        self._silences = 0 if answer else self._silences + 1
+        if not answer and stream.ended:
+            raise stream.ended
+        if self._silences == 2:
+            raise DialogueOver("agent_timeout", f"it said nothing for {patience:g} s, twice in a row")
+        self._answer = answer or {"said": "", "heard": ""}
+        self._answer["heard"], self._unheard = f"{self._unheard} {self._answer['heard']}".strip(), ""
+        return self._answer["said"]
+
+    async def _hear(
+        self, patience: float, after: float = 0, may_cut_in: bool = False
+    ) -> tuple[Carried, list[Span]] | None:
+        """All that the agent says from now until it falls silent. None if it has not begun within `patience`."""
+        stream, began = self._stream, self._stream.now
+        cutting_in = self._asides.for_turn(stream, self._ear, self._transcript, after) if may_cut_in else None
+
+        def has_finished() -> bool:
+            spans, now = self._ear.spans(self._heard_until), stream.now
+            if spans and spans[-1][1] - began > self._seconds:
+                raise DialogueOver("agent_timeout", f"it was still talking after {self._seconds:g} s")
+            if cutting_in and now - began < self._seconds and cutting_in.is_under_way(spans):
+                return False
+            if spans and now - spans[-1][1] < END_OF_TURN_SECONDS:
+                return False
+            if cutting_in and cutting_in.awaits_answer(spans, patience) and not stream.ended:
+                return False
+            is_starting = now - stream.last_arrival < 0.2 and now - began < patience + 0.2
+            answered = bool(spans) and spans[-1][1] > after
+            return answered or (bool(stream.ended) and not is_starting) or (now - began >= patience and not is_starting)
+
+        while True:
+            await self._until(has_finished)
+            if not (spans := self._ear.spans(self._heard_until)):
+                return None
+            start, end = max(0, spans[0][0] - _MARGIN), spans[-1][1] + _MARGIN
+            carried = await self._voice.overhear(stream.agent_audio(start, end))
+            if self._ear.spans(self._heard_until)[-1:] == spans[-1:]:  # or it had only paused
+                break
+        self._heard_until = end
+        carried["said"] = " ".join(_taken(stream.reported.said)) or carried["said"]
+        return {**carried, "start": round(start, 3), "end": round(end, 3)}, spans
+
+    async def _until(self, holds: Callable[[], bool]) -> None:
+        while not holds():
+            self._lease.raise_if_over()
+            await asyncio.sleep(2 * FRAME_SECONDS)
+        self._lease.raise_if_over()
+
+
+def _taken(texts: list[str]) -> list[str]:
+    """Another thread may be adding to them."""
+    return [texts.pop(0) for _ in range(len(texts))]

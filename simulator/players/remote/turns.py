@@ -1,0 +1,127 @@
+"""The request and the answer that HTTP and MQTT both carry."""
+
+import base64
+import json
+import time
+import uuid
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import Any
+
+from pydantic import BaseModel, Field, ValidationError
+
+from ....inputs.forms import describe_problems
+from ....models.apis.chat_completions import read_call
+from ....models.roles import Role
+from ....models.usage import Usage
+from ...channels.channel import Channel
+from ...dialogue.seats import MAX_REPLY_CHARACTERS, Agent, AgentSeat, DialogueOver
+from .address import MAX_MESSAGE_BYTES
+from .tool_server import Lease, ToolServer
+
+PROTOCOL = 1
+
+
+class Stopwatch:
+    """Times one answer. It restarts when a request is sent again, as waiting to be let in is not the agent's time."""
+
+    def __init__(self) -> None:
+        self.restart()
+
+    def restart(self) -> None:
+        self._started = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+
+Exchange = Callable[[dict[str, Any], Stopwatch], Awaitable[bytes]]
+
+
+class Answer(BaseModel, defer_build=True):
+    text: str | None = Field(default=None, max_length=MAX_REPLY_CHARACTERS)
+    tool_calls: list[dict[str, Any]] | None = None
+    heard: str | None = Field(default=None, max_length=MAX_REPLY_CHARACTERS)
+
+
+class TurnTaker:
+    """Each request holds the whole dialogue so far, so the agent need keep nothing."""
+
+    def __init__(self, exchange: Exchange, lease: Lease, params: dict[str, Any]) -> None:
+        self._exchange, self._lease, self._params = exchange, lease, params
+        self._dialogue = uuid.uuid4().hex  # a scenario's id would give the task away
+        self._history: list[dict[str, Any]] = []
+
+    async def reply(self, seat: AgentSeat) -> str:
+        self._history.append(latest := {"role": "user", "content": seat.heard})
+        said, audio = list[str](), seat.audio
+        sound = audio and {"format": "wav", "data": base64.b64encode(audio.encode("wav")).decode()}
+        while True:
+            answer = await self._ask(seat, sound)
+            if sound and answer.heard is not None:
+                seat.note_heard(answer.heard)
+                latest["content"] = answer.heard
+            said, sound = [*said, *filter(None, [(answer.text or "").strip()])], None
+            self._history.append({"role": "assistant", "content": answer.text})
+            if answer.tool_calls:
+                await self._run(seat, answer.tool_calls)
+            elif said:
+                return "\n".join(said)
+            else:
+                raise DialogueOver("agent_unusable", "its answer has neither `text` nor `tool_calls`")
+
+    async def _ask(self, seat: AgentSeat, audio: dict[str, str] | None) -> Answer:
+        request = {
+            "protocol": PROTOCOL,
+            "id": f"{self._dialogue}-{len(self._history)}",
+            "dialogue": self._dialogue,
+            "domain": seat.domain,
+            "channel": seat.channel,
+            "policy": seat.policy,
+            "profile": seat.profile,
+            "tools": seat.tools,
+            "mcp": {"url": self._lease.url, "token": self._lease.token},
+            "params": self._params,
+            "messages": self._history,
+            "audio": audio,
+        }
+        stopwatch = Stopwatch()
+        try:
+            answered = await self._exchange(request, stopwatch)
+        finally:
+            seat.usage += Usage(calls=1, seconds=stopwatch.seconds, cost=None)
+            self._lease.raise_if_over()
+        if len(answered) > MAX_MESSAGE_BYTES:
+            raise DialogueOver("agent_unusable", f"its answer is over {MAX_MESSAGE_BYTES:,} bytes")
+        try:
+            return Answer.model_validate_json(answered)
+        except ValidationError as error:
+            raise DialogueOver("agent_unusable", f"its answer cannot be read: {describe_problems(error)}") from None
+
+    async def _run(self, seat: AgentSeat, written: list[dict[str, Any]]) -> None:
+        """A call is `{name, arguments}`, or as OpenAI writes it."""
+        made = self._history[-1]["tool_calls"] = list[dict[str, Any]]()
+        for raw in written:
+            whole = raw if isinstance(raw.get("function"), dict) else raw | {"function": raw}
+            call = read_call(whole, f"call_{len(self._history)}")
+            arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
+            made.append({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}})
+            result = await seat.acall(call.name, call.arguments)
+            self._history.append({"role": "tool", "tool_call_id": call.id, "content": result.content})
+
+
+class TurnByTurn(ABC):
+    """An outside agent that answers one request at a time. A subclass says how the request travels."""
+
+    def __init__(self, role: Role, tools: ToolServer) -> None:
+        self.seconds, self._params, self._tools = role.timeout, role.params, tools
+
+    @abstractmethod
+    async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes: ...
+
+    @asynccontextmanager
+    async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:
+        async with self._tools.lease(seat) as lease:
+            yield TurnTaker(self.exchange, lease, self._params), channel

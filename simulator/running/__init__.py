@@ -1,0 +1,1 @@
+"""Playing a plan into a run folder, or resuming it there."""

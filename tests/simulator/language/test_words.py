@@ -1,0 +1,108 @@
+"""Spoken form, and the normaliser that undoes it."""
+
+import json
+import re
+from datetime import date
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import json_lines, shared
+from helpers.runs import customer, report_of, stored, written
+from mmtau.domains import Task
+from mmtau.metrics import was_heard
+from mmtau.personas.persona import load_persona
+from mmtau.simulator.language.spoken_form import spoken_form
+
+SPEECH = {name: load_persona(name).speech for name in ("none", "easy", "hard")}
+SPEAKABLE = re.compile(r"(?:[^\W\d_]|[ .,!?:;'-])*")
+
+
+def scored(said, heard, value):
+    task = Task(id="t", goal="x", critical_fields={"name": "order_id", "value": value})
+    return report_of(stored([written(customer(said, heard), task=task, channel="voice")]))
+
+
+def test_formatting_alone_is_no_error():
+    heard = "fifty-four dollars and ten cents on order two three seven eight"
+    metrics = scored("$54.10 on order 2378", heard, "2378").metrics
+    assert (metrics["wer"].value, metrics["heard_exactly"].value, metrics["arga"].value) == (0, 1, None)
+
+
+def test_one_wrong_digit_is_a_mishearing_however_low_the_wer():
+    said = "I am calling about something that I bought from you last week, and the number of that order is 2378"
+    report = scored(said, said.replace("2378", "2379"), "2378")
+    assert report.metrics["wer"].value < 0.05
+    assert (report.metrics["arga"].n, report.fields_heard["order_id"].confusions[0].heard) == (1, "2379")
+
+
+@pytest.mark.parametrize(
+    ("text", "persona", "spoken"),
+    [
+        ("ana_ruiz_4417", "none", "ana, underscore, ruiz, underscore, four four one seven"),
+        ("ana_ruiz_4417", "easy", "A, N, A, underscore, R, U, I, zee, underscore, four four one seven"),
+        ("#W2378156", "easy", "W, two three seven, eight one five six"),
+        ("#W2378156", "hard", "W, two three seven eight one five six"),
+        ("(555) 123-2002", "none", "five five five, one two three, two zero zero two"),
+        ("jo.li7@example.com", "none", "jo, dot, li, seven, at example dot com"),
+        ("$1,288.05", "none", "one thousand two hundred eighty-eight dollars and five cents"),
+        ("2025-02-01", "none", "February first, twenty twenty-five"),
+        ("## Next\n- **Pay** [here](http://x.y) 🙂", "none", "Next. Pay here"),
+    ],
+)
+def test_spoken_form(text, persona, spoken):
+    assert spoken_form(text, SPEECH[persona]) == f"{spoken}."
+
+
+def test_only_the_hard_persona_hesitates():
+    text = "I want a refund. My kettle broke. It is new. That is all. " * 3
+    assert spoken_form(text, SPEECH["easy"], Random(0)) == text.strip()
+    assert re.search(r"Um,|, uh,", spoken_form(text, SPEECH["hard"], Random(0)))
+
+
+VALUES = st.one_of(
+    st.from_regex(r"#W[0-9]{7}|[2-9][0-9]{2}-[0-9]{3}-[0-9]{4}|[0-9]{5}", fullmatch=True),
+    st.from_regex(r"(ana|li|omar)(_|\.)(ruiz|khan)_[0-9]{4}@example\.com", fullmatch=True),
+    st.integers(1, 10**8).map(lambda cents: f"${cents / 100:,.2f}"),
+    st.dates(date(1950, 1, 1), date(2090, 1, 1)).map(str),
+)
+
+
+@given(VALUES, st.sampled_from(sorted(SPEECH)))
+def test_a_value_survives_being_spoken(value, persona):
+    assert was_heard(value, spoken_form(f"It is {value}, thank you.", SPEECH[persona]))
+
+
+@given(st.from_regex(r"[0-9]{5,10}", fullmatch=True), st.integers(0, 4), st.integers(1, 9))
+def test_a_changed_digit_is_never_forgiven(number, place, step):
+    wrong = f"{number[:place]}{(int(number[place]) + step) % 10}{number[place + 1 :]}"
+    assert not was_heard(number, f"It is {wrong}.")
+    assert not was_heard(number, spoken_form(f"It is {wrong}."))
+
+
+@given(st.text(max_size=200))
+def test_any_text_can_be_spoken_and_searched(text):
+    assert SPEAKABLE.fullmatch(spoken_form(text))
+    assert was_heard(text, "") is False
+
+
+def test_every_message_of_real_dialogues_becomes_speakable():
+    dialogues = json.loads(shared("dialogues/tau-bench-gpt-4o-airline.json").read_text("utf-8"))
+    texts = {m["content"] for d in dialogues for m in d["traj"] if m["role"] in ("user", "assistant") and m["content"]}
+    assert len(texts) > 2000
+    assert [text for text in texts if not (spoken := spoken_form(text)) or not SPEAKABLE.fullmatch(spoken)] == []
+
+
+@pytest.mark.parametrize("whole_turn", [True, False])
+def test_the_matcher_agrees_with_peoples_labels(whole_turn):
+    agrees = []
+    for call in json_lines("dialogues/eva-said-and-heard.jsonl"):
+        for turn in call["labels"]:
+            heard = dict(enumerate(call["transcription"])).get(turn["turn_id"], "")
+            for entity in turn["entities"]:
+                transcript = heard if whole_turn else entity["transcribed_value"]
+                agrees.append(was_heard(entity["value"], transcript) == entity["correct"])
+    assert len(agrees) == 282
+    assert sum(agrees) / len(agrees) >= 0.95
