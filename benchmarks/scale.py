@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-from mmtau.metrics.judging.runner import convene
+from mmtau.metrics.judging.runner import open_judges
 from mmtau.simulator import Dialogue, Experiment
 from mmtau.simulator.running.batch import prepare
 
@@ -27,11 +27,11 @@ def experiment(dialogues: int, folder: Path) -> Experiment:
 
 async def play(settings: Experiment) -> list[float]:
     megabytes, process = [], psutil.Process()
-    async with convene(settings.judge) as court, prepare(settings) as batch:
-        (bench,) = court.sit(batch.run)
+    async with open_judges(settings.judge) as opened, prepare(settings) as batch:
+        (runner,) = opened.runners(batch.run)
 
         async def judged(dialogue: Dialogue) -> None:
-            await bench.hear(dialogue)
+            await runner.judge_dialogue(dialogue)
             megabytes.append(process.memory_info().rss / 1e6)
 
         await batch.play(judged)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..domains.domain import Domain
-from ..metrics.judging.judges import appoint
+from ..metrics.judging.judges import make_judge
 from ..metrics.scoring.statistics.paired import detectable_in_plan
 from ..models.errors import MissingKey
 from ..models.shutdowns import shutdowns_among
@@ -11,7 +11,7 @@ from ..models.usage import Usage
 from ..simulator.experiment.estimate import estimate
 from ..simulator.experiment.plan import Plan
 from ..simulator.experiment.settings import Experiment, chat_models, speech_models, unused_prices
-from ..simulator.players.lineup import Cast, ScriptedCheck
+from ..simulator.players.lineup import Players, ScriptedCheck
 from ..simulator.records.folder import Run
 from ..simulator.running.resuming import check_folder
 from .printing.report import print_notes
@@ -62,9 +62,9 @@ def _check(plan: Plan, domains: list[Domain]) -> tuple[int, list[str]]:
     """All that a run would check without a request, except that a plan can be sized before there is a key."""
     experiment = plan.experiment
     try:
-        prompts = Cast(experiment, domains).prompts
+        prompts = Players(experiment, domains).prompts
         for judge in experiment.judge:
-            appoint(judge)
+            make_judge(judge)
     except MissingKey as missing:
         return 0, [str(missing)]
     if not experiment.out:

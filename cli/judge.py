@@ -37,12 +37,12 @@ def judge(
     if panel and len(split_commas(judge or ())) < 2:
         raise InputError("--panel takes several judges, and best an odd number. Give --judge for each.")
     opened = Run.open(run)
-    judges = sit(opened, judge, concurrency, metric or (), repeats, up_to_date=up_to_date, api=api)
+    judges = judge_with_progress(opened, judge, concurrency, metric or (), repeats, up_to_date=up_to_date, api=api)
     if not print_work(opened, [vote(opened, judges), *judges] if panel else judges):
         raise Exit(o.SOME_UNSCORED)
 
 
-def sit(
+def judge_with_progress(
     run: "Run",
     names: o.Several,
     concurrency: int | None,
@@ -58,7 +58,7 @@ def sit(
 
     from ..inputs.forms import AnyCase, split_commas, validate
     from ..metrics.calibration.people import import_labels, is_labels_file
-    from ..metrics.judging.runner import DEFAULT_CONCURRENCY, convene, judge_all
+    from ..metrics.judging.runner import DEFAULT_CONCURRENCY, judge_all, open_judges
     from ..models.messages import Api
     from ..models.roles import read_roles
     from ..simulator.records.folder import sole_writer
@@ -75,13 +75,13 @@ def sit(
         async with AsyncExitStack() as stack:
             with telling_of_limits():
                 resumed = None if up_to_date else run.folder
-                court = await stack.enter_async_context(convene(roles, metrics, repeats, resumed))
+                judges = await stack.enter_async_context(open_judges(roles, metrics, repeats, resumed))
             labelled = [import_labels(run, Path(name)) for name in named if is_labels_file(name)]
-            benches = court.sit(run, modules, up_to_date)
-            warn_of_shutdowns(bench.verdicts.record.serving for bench in benches)
+            runners = judges.runners(run, modules, up_to_date)
+            warn_of_shutdowns(runner.verdicts.record.serving for runner in runners)
             with progress("Judging", len(ids or run.ids())) as advance:
-                await judge_all(run, benches, concurrency or DEFAULT_CONCURRENCY, advance, ids)
-        return [*(bench.verdicts for bench in benches), *labelled]
+                await judge_all(run, runners, concurrency or DEFAULT_CONCURRENCY, advance, ids)
+        return [*(runner.verdicts for runner in runners), *labelled]
 
     with sole_writer(run.folder):
         return asyncio.run(rule())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from . import options as o
-from .judge import sit
+from .judge import judge_with_progress
 from .options import Several, flag, switch
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ def judges(
     else:
         modules = [choose(name, EXAMINED, "module") for name in split_commas(module or EXAMINED)]
         opened, truth, ids = set_exam(out or Path("runs", f"exam-{seed}"), seed)
-        candidates = sit(opened, judge, concurrency, (), repeats, ids[:limit], modules)
+        candidates = judge_with_progress(opened, judge, concurrency, (), repeats, ids[:limit], modules)
         found = review(opened, {verdicts.name: verdicts for verdicts in (truth, *candidates)}, TRUTH, ids[:limit])
     if json:
         return print_json(found)

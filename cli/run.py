@@ -45,7 +45,7 @@ def run(
     snr: o.Snr = None,
     tts: o.Tts = None,
     asr: o.Asr = None,
-    hear: Annotated[str | None, flag("Who is transcribed: customer (the default) or both.", "WHO")] = None,
+    judge_dialogue: Annotated[str | None, flag("Who is transcribed: customer (the default) or both.", "WHO")] = None,
     send_audio: Annotated[bool, switch("--send-audio", "The agent gets audio, and does its own recognition.")] = False,
     tools_at: Annotated[
         str | None, flag("Where agents reach the tools over MCP. Default: 127.0.0.1.", "HOST[:PORT]")
@@ -113,7 +113,7 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
 
     from ..metrics.gates.regression import check_comparable
     from ..metrics.gates.requirements import read_requirements
-    from ..metrics.judging.runner import convene
+    from ..metrics.judging.runner import open_judges
     from ..models.usage import Usage
     from ..simulator import Dialogue, Run
     from ..simulator.running.batch import check_prices, prepare
@@ -126,17 +126,17 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
     judges = [experiment.settled(role) for role in experiment.judge]
     async with AsyncExitStack() as stack:
         with telling_of_limits():
-            court = await stack.enter_async_context(convene(judges, experiment.metric, resumed=experiment.out))
-            read_requirements(experiment.require, [metric.name for metric in court.metrics])
+            opened = await stack.enter_async_context(open_judges(judges, experiment.metric, resumed=experiment.out))
+            read_requirements(experiment.require, [metric.name for metric in opened.metrics])
             batch = await stack.enter_async_context(prepare(experiment))
-        benches = court.sit(batch.run)
+        runners = opened.runners(batch.run)
 
         async def judged(dialogue: Dialogue) -> Usage:
-            spent = await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
-            for bench in benches:
-                if bench.lost_access:
-                    batch.lose_access(bench.lost_access)
+            spent = await asyncio.gather(*(runner.judge_dialogue(dialogue) for runner in runners))
+            for runner in runners:
+                if runner.lost_access:
+                    batch.lose_access(runner.lost_access)
             return sum(spent, Usage())
 
-        await play_with_progress(batch, judged, [bench.verdicts.record.serving for bench in benches])
-    return batch, benches[0].verdicts
+        await play_with_progress(batch, judged, [runner.verdicts.record.serving for runner in runners])
+    return batch, runners[0].verdicts

@@ -16,7 +16,7 @@ from .errors import Cause, ServerError
 from .messages import Api, ChatMessage
 from .plain_json import storable
 from .prices import Price
-from .protocols import CONSTRAINED_SECONDS, CONSTRAINED_TOKENS, NO_TOOLS, Offer
+from .protocols import CONSTRAINED_SECONDS, CONSTRAINED_TOKENS, NO_TOOLS, ToolConfig
 from .replies import NOTHING_TO_USE, Reply, read_reply
 from .reply_cache import CACHE, recall, remember
 from .usage import Meter, Tokens, Usage
@@ -80,7 +80,7 @@ class ChatModel:
         self,
         messages: Sequence[ChatMessage],
         meter: Meter,
-        offer: Offer = NO_TOOLS,
+        tool_config: ToolConfig = NO_TOOLS,
         *,
         shape: JsonShape | None = None,
         max_tokens: int | None = None,
@@ -94,16 +94,16 @@ class ChatModel:
         prompt that this one only adds to.
         """
         seconds = self._seconds
-        if offer.is_constrained:
-            shape = offer.shape()
+        if tool_config.is_constrained:
+            shape = tool_config.shape()
             seconds = min(seconds, CONSTRAINED_SECONDS)
             if not self.has_own_cap:
                 max_tokens = max_tokens or CONSTRAINED_TOKENS
         request = Request(
-            self.endpoint.model, messages, self.params, offer.native_tools, shape, max_tokens, will_continue
+            self.endpoint.model, messages, self.params, tool_config.native_tools, shape, max_tokens, will_continue
         )
         try:
-            reply, answer = await self._ask(request, offer, seconds, attempts)
+            reply, answer = await self._ask(request, tool_config, seconds, attempts)
         except ServerError as error:
             meter.usage += Usage(calls=1, outcomes={error.outcome: 1}, retries=error.retries)
             raise
@@ -139,7 +139,9 @@ class ChatModel:
         if "connection" in vars(self):
             await self.connection.close()
 
-    async def _ask(self, request: Request, offer: Offer, seconds: float, attempts: int) -> tuple[Reply, Answer | None]:
+    async def _ask(
+        self, request: Request, tool_config: ToolConfig, seconds: float, attempts: int
+    ) -> tuple[Reply, Answer | None]:
         """The answer is None if the reply came from `--cache`."""
         prefix = f"call_{len(request.messages)}"
         while True:
@@ -149,17 +151,17 @@ class ChatModel:
             cache = CACHE.get()
             cached_at = cache.path(self.endpoint.url, body) if cache else None
             if cached_at and (recalled := recall(cached_at)):
-                return read_reply(self._decode(codec, recalled, prefix), offer, prefix), None
+                return read_reply(self._decode(codec, recalled, prefix), tool_config, prefix), None
             try:
                 answer = await self.connection.post(codec, body, seconds, attempts)
             except ServerError as error:
                 if finish := _FAULTS_OF_THE_MODEL.get(error.cause):
                     unbilled = Answer(None, 0, error.retries)
-                    return read_reply(Completion("", (), finish, Tokens()), offer, prefix), unbilled
+                    return read_reply(Completion("", (), finish, Tokens()), tool_config, prefix), unbilled
                 if self.dialect is dialect:  # or another request has learnt something meanwhile
                     self._learn_from(error, request)
                 continue
-            reply = read_reply(self._decode(codec, answer.body, prefix), offer, prefix)
+            reply = read_reply(self._decode(codec, answer.body, prefix), tool_config, prefix)
             if cached_at and reply.outcome not in (*NOTHING_TO_USE, "filtered"):  # or resuming could not mend it
                 remember(cached_at, answer.body)
             return reply, answer

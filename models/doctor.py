@@ -12,7 +12,7 @@ from .chat import SMALLEST_CAP, TIMEOUT_SECONDS, ChatModel
 from .errors import ServerError
 from .messages import AssistantMessage, ChatMessage, RequestedCall, SystemMessage, ToolResultMessage, UserMessage
 from .plain_json import find_json
-from .protocols import NO_TOOLS, Offer, ToolProtocol, strict_object
+from .protocols import NO_TOOLS, ToolConfig, ToolProtocol, strict_object
 from .replies import Reply
 from .serving import KNOWN_SERVERS, PROBE_ATTEMPTS, Serving, ask_briefly, check_serving, probe
 from .shutdowns import Shutdown
@@ -47,7 +47,7 @@ class Diagnosis(BaseModel, frozen=True, defer_build=True):
 
 async def diagnose(model: ChatModel) -> Diagnosis:
     """Tries a model's server in some 25 requests, and recommends how to run it."""
-    await _outcome(probe(model, Offer(_TOOLS)))  # with tools, as they may call for another API
+    await _outcome(probe(model, ToolConfig(_TOOLS)))  # with tools, as they may call for another API
     serving = await check_serving(model, "agent")
     tools = await _tools_arrive(model)
     findings = [*_basics(model, serving), *await _caps(model), tools]
@@ -59,7 +59,7 @@ async def diagnose(model: ChatModel) -> Diagnosis:
 
     protocols: dict[ToolProtocol, dict[str, int]] = {}
     for protocol in get_args(ToolProtocol):
-        protocols[protocol] = await _try_protocol(model, Offer(_TOOLS, protocol))
+        protocols[protocol] = await _try_protocol(model, ToolConfig(_TOOLS, protocol))
     sound = dict(protocols)
     if tools.fine is False:
         del sound["native"], sound["both"]
@@ -101,8 +101,8 @@ async def _send_as_written(model: ChatModel, body: dict[str, Any]) -> Any:
     return answer if isinstance(answer, ServerError) else answer.body
 
 
-def _brief_body(model: ChatModel, messages: list[ChatMessage], offer: Offer = NO_TOOLS) -> dict[str, Any]:
-    request = Request(model.endpoint.model, messages, model.params, offer.native_tools, max_tokens=SMALLEST_CAP)
+def _brief_body(model: ChatModel, messages: list[ChatMessage], tool_config: ToolConfig = NO_TOOLS) -> dict[str, Any]:
+    request = Request(model.endpoint.model, messages, model.params, tool_config.native_tools, max_tokens=SMALLEST_CAP)
     return model.codec.encode(request, replace(model.dialect, cache_marks=None))
 
 
@@ -146,7 +146,7 @@ async def _cap_is_honoured(model: ChatModel, body: dict[str, Any], name: str, ca
 
 async def _tools_arrive(model: ChatModel) -> Finding:
     question = "Do native tools reach the model?"
-    offered = await _outcome(probe(model, Offer(_TOOLS)))
+    offered = await _outcome(probe(model, ToolConfig(_TOOLS)))
     if isinstance(offered, ServerError):
         return Finding(question=question, fine=None if offered.may_pass else False, detail=str(offered))
     plain = await _outcome(probe(model))
@@ -166,7 +166,7 @@ async def _broken_history(model: ChatModel) -> Finding:
         AssistantMessage("", (RequestedCall("call_1", "get_order", {}),)),
         ToolResultMessage("call_1", "Error: not JSON."),
     ]
-    body = _brief_body(model, history, Offer(_TOOLS))
+    body = _brief_body(model, history, ToolConfig(_TOOLS))
     body["messages"][1]["tool_calls"][0]["function"]["arguments"] = '{"order_id": "W1'
     answer = await _send_as_written(model, body)
     if isinstance(answer, ServerError) and answer.cause != "cap_used_up":
@@ -198,16 +198,16 @@ async def _long_prompt(model: ChatModel) -> Finding:
     return Finding(question=question, fine=True, detail="yes")
 
 
-async def _try_protocol(model: ChatModel, offer: Offer) -> dict[str, int]:
+async def _try_protocol(model: ChatModel, tool_config: ToolConfig) -> dict[str, int]:
     ended = Counter[str]()
     for errand in _ERRANDS:
-        reply = await _ask(model, [SystemMessage(offer.system_prompt(_SYSTEM)), UserMessage(errand)], offer)
+        reply = await _ask(model, [SystemMessage(tool_config.system_prompt(_SYSTEM)), UserMessage(errand)], tool_config)
         ended[reply.outcome] += 1
     return dict(ended)
 
 
 async def _ask(
-    model: ChatModel, messages: list[ChatMessage], offer: Offer, shape: JsonShape | None = None
+    model: ChatModel, messages: list[ChatMessage], tool_config: ToolConfig, shape: JsonShape | None = None
 ) -> Reply | ServerError:
-    request = ask_briefly(model, messages, offer, max_tokens=REPLY_TOKENS, needs_answer=True, shape=shape)
+    request = ask_briefly(model, messages, tool_config, max_tokens=REPLY_TOKENS, needs_answer=True, shape=shape)
     return await _outcome(request)

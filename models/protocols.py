@@ -16,7 +16,7 @@ CONSTRAINED_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
-class Offer:
+class ToolConfig:
     """Some tools, as OpenAI schemas, and how they are put to the model."""
 
     tools: Sequence[dict[str, Any]] = ()
@@ -61,7 +61,7 @@ class Offer:
         return [UserMessage("\n".join(f"<tool_response>\n{text}\n</tool_response>" for _, text in results))]
 
 
-NO_TOOLS = Offer()
+NO_TOOLS = ToolConfig()
 
 
 def strict_object(**properties: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, cast
 from .apis.codec import Completion, Finish, requested_call
 from .messages import AssistantMessage, RequestedCall
 from .plain_json import find_json, text_of
-from .protocols import Offer
+from .protocols import ToolConfig
 from .text_calls import Written, as_call, split_calls
 from .usage import CallOutcome, Tokens
 
@@ -30,7 +30,7 @@ class Reply:
     tokens: Tokens
 
 
-def read_reply(completion: Completion, offer: Offer, call_prefix: str) -> Reply:
+def read_reply(completion: Completion, tool_config: ToolConfig, call_prefix: str) -> Reply:
     """Separates what is said from what is thought, and finds the tool calls that were written as text."""
     text = completion.text
     if "think" in text:
@@ -41,13 +41,13 @@ def read_reply(completion: Completion, offer: Offer, call_prefix: str) -> Reply:
     if completion.finish == "malformed_call":
         spoken = ""
         calls = ()
-    elif offer.tools and not calls:
-        spoken, written = _constrained(text) if offer.is_constrained else split_calls(text, offer.names)
+    elif tool_config.tools and not calls:
+        spoken, written = _constrained(text) if tool_config.is_constrained else split_calls(text, tool_config.names)
         calls = tuple(
             requested_call(f"{call_prefix}_{place}", call["name"], call["arguments"])
             for place, call in enumerate(written)
         )
-    if calls and offer.is_native:
+    if calls and tool_config.is_native:
         message = AssistantMessage(spoken, calls, completion.original)
     else:
         message = AssistantMessage(text, (), completion.original)

@@ -18,7 +18,7 @@ from .errors import ServerError
 from .messages import Api, ChatMessage, SystemMessage, UserMessage
 from .plain_json import object_at
 from .prices import Price
-from .protocols import NO_TOOLS, Offer
+from .protocols import NO_TOOLS, ToolConfig
 from .replies import Reply
 from .shutdowns import shutdown_of
 from .usage import OwnMeter
@@ -74,7 +74,7 @@ class Serving(BaseModel, frozen=True, defer_build=True):
 async def ask_briefly(
     model: ChatModel,
     messages: Sequence[ChatMessage],
-    offer: Offer = NO_TOOLS,
+    tool_config: ToolConfig = NO_TOOLS,
     *,
     max_tokens: int = SMALLEST_CAP,
     needs_answer: bool = False,
@@ -87,7 +87,7 @@ async def ask_briefly(
         return await model.complete(
             messages,
             OwnMeter(),
-            offer,
+            tool_config,
             shape=shape,
             max_tokens=cap,
             more_tokens_than=more_tokens_than,
@@ -108,12 +108,12 @@ async def ask_briefly(
     return reply
 
 
-async def probe(model: ChatModel, offer: Offer = NO_TOOLS, system: str = "") -> Reply:
+async def probe(model: ChatModel, tool_config: ToolConfig = NO_TOOLS, system: str = "") -> Reply:
     """A tiny request. It raises ServerError."""
     messages: list[ChatMessage] = [UserMessage(PROBE)]
-    if prompt := offer.system_prompt(system):
+    if prompt := tool_config.system_prompt(system):
         messages.insert(0, SystemMessage(prompt))
-    return await ask_briefly(model, messages, offer)
+    return await ask_briefly(model, messages, tool_config)
 
 
 def keep_earlier_api(model: ChatModel, earlier: Serving | None) -> None:
@@ -122,25 +122,25 @@ def keep_earlier_api(model: ChatModel, earlier: Serving | None) -> None:
         model.use_api(earlier.api)
 
 
-async def check_serving(model: ChatModel, role: str, offer: Offer = NO_TOOLS) -> Serving:
+async def check_serving(model: ChatModel, role: str, tool_config: ToolConfig = NO_TOOLS) -> Serving:
     """Settles the model's API. Raises InputError for what would spoil every dialogue."""
     unusable = f"The {role} model {model.endpoint.model!r} cannot be used"
     try:
-        asked = await probe(model, offer)
-        plain = await probe(model) if offer.tools else asked
+        asked = await probe(model, tool_config)
+        plain = await probe(model) if tool_config.tools else asked
         grew = asked.tokens.input > plain.tokens.input > 0
         model.counts_tokens = grew or (await probe(model, system=_PADDING)).tokens.input > plain.tokens.input > 0
     except ServerError as error:
-        fix = error.fix or _advice(error, offer)
+        fix = error.fix or _advice(error, tool_config)
         raise InputError(f"{unusable} through {model.codec.title}: {error.message}\n{fix}") from None
-    if offer.tools and model.counts_tokens and not grew:
+    if tool_config.tools and model.counts_tokens and not grew:
         raise InputError(f"{unusable}: its server silently drops the tools.\n{_TRY_TEXT}")
     model.use_api(model.dialect.api)
     server, version = await identify(model, plain)
     return Serving(
         url=model.endpoint.url,
         api=model.dialect.api,
-        tool_protocol=offer.protocol if offer.tools else None,
+        tool_protocol=tool_config.protocol if tool_config.tools else None,
         server=server,
         version=version,
         model=plain.model or "unknown",
@@ -181,7 +181,7 @@ def _dig(find: Callable[[], Any]) -> str:
         return "unknown"
 
 
-def _advice(error: ServerError, offer: Offer) -> str:
+def _advice(error: ServerError, tool_config: ToolConfig) -> str:
     said = error.message.lower()
     if error.status == 403:
         return "Check the key, and that its account may use this model."
@@ -189,8 +189,8 @@ def _advice(error: ServerError, offer: Offer) -> str:
         return "It stayed too busy to be checked. Try again when it is ready."
     if error.fault == "context_overflow":
         return "Give the server a larger context."
-    if offer.is_constrained:
+    if tool_config.is_constrained:
         return "It may not take this schema. `mmtau doctor --agent MODEL` says which tool protocols it takes."
-    if offer.native_tools and ("tool" in said or "schema" in said):
+    if tool_config.native_tools and ("tool" in said or "schema" in said):
         return _TRY_TEXT
     return "Check the model's name, its params and the address."

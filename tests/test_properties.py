@@ -16,7 +16,7 @@ from mmtau.metrics.judging.labels import Label, Ruling, Verdict
 from mmtau.metrics.scoring.catalogue import describe
 from mmtau.metrics.scoring.figures import figures, with_twins
 from mmtau.metrics.scoring.tally import tally
-from mmtau.models.protocols import Offer
+from mmtau.models.protocols import ToolConfig
 from mmtau.simulator import Dialogue
 from mmtau.simulator.importing import import_run
 from mmtau.simulator.language.normaliser import comparable
@@ -24,7 +24,7 @@ from mmtau.simulator.records.manifest import Scoring
 from mmtau.toolcalls.reading import read_file
 from mmtau.toolcalls.records import Record, write_records
 
-FIND = Offer([{"type": "function", "function": {"name": "find", "parameters": {}}}])
+FIND = ToolConfig([{"type": "function", "function": {"name": "find", "parameters": {}}}])
 KEYS = (
     "id name arguments function parameters type tools turns query actions conversations from value messages role "
     "content tool_calls question traj simulations human user assistant function_call find properties required"
@@ -53,13 +53,13 @@ SOUP = st.lists(st.sampled_from(MARKS) | JSON.map(json.dumps), max_size=6).map("
 in_a_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow])
 
 
-def reply_to(text, offer=FIND):
-    return chat_reply(text, offer)
+def reply_to(text, tool_config=FIND):
+    return chat_reply(text, tool_config)
 
 
 @given(SOUP, st.sampled_from(["native", "text", "constrained"]))
 def test_any_reply_has_an_outcome_and_can_be_stored(text, protocol):
-    reply = reply_to(text, Offer(FIND.tools, protocol))
+    reply = reply_to(text, ToolConfig(FIND.tools, protocol))
     assert (reply.outcome in ("text_call", "unparsable_call")) is bool(reply.calls)
     json.dumps([reply.text, [(c.name, c.arguments) for c in reply.calls]], ensure_ascii=False, allow_nan=False).encode()
 

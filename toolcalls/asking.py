@@ -14,7 +14,7 @@ from ..metrics.scoring.tool_calls import Call, same_tool
 from ..models.apis.chat_completions import ChatCompletions, as_chat
 from ..models.messages import AssistantMessage, ChatMessage, UserMessage
 from ..models.plain_json import storable
-from ..models.protocols import Offer, ToolProtocol
+from ..models.protocols import ToolConfig, ToolProtocol
 from ..models.replies import NOTHING_TO_USE, Reply, read_reply
 from ..models.usage import Meter, OwnMeter
 from ..personas.persona import Speech
@@ -24,7 +24,7 @@ from ..simulator.players.python import guarded, in_own_thread
 from ..simulator.records.dialogue import Dialogue, Scenario, SentPrompt
 from ..simulator.records.events import Message, ToolCall
 from ..simulator.running.scenario import ending_for
-from .chat import NO_OBSERVATION, offer_of, opening, prompt, right_replies
+from .chat import NO_OBSERVATION, opening, prompt, right_replies, tool_config_of
 from .records import Record, Turn
 from .scoring import matches_of, predictions_in
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from ..simulator.channels.voice import Telephony
 
 Style = Literal["plain", "chain-of-thought", "hierarchical"]
-Complete = Callable[[Sequence[ChatMessage], Meter, Offer], Awaitable[Reply]]
+Complete = Callable[[Sequence[ChatMessage], Meter, ToolConfig], Awaitable[Reply]]
 
 _NO_SUCH_RESULT = "Error: this call has no result."
 
@@ -45,7 +45,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Examiner:
+class RecordRunner:
     records: Mapping[str, Record]
     candidates: Mapping[str, Candidate]
     telephony: "Telephony | None"
@@ -60,9 +60,9 @@ class Examiner:
             channel = self.telephony.call(
                 scenario.line, f"{self.seed}/{record.id}/{scenario.trial}", Speech(), self.folder
             )
-        offer, numbers = offer_of(record, candidate.protocol), count(1)
+        tool_config, numbers = tool_config_of(record, candidate.protocol), count(1)
         addition = prompt(candidate.style) if candidate.style == "chain-of-thought" else ""
-        history: list[ChatMessage] = [opening(record, offer, addition)]
+        history: list[ChatMessage] = [opening(record, tool_config, addition)]
         ending, detail = "customer_done", ""
         try:
             for turn in record.turns:
@@ -70,10 +70,10 @@ class Examiner:
                 transcript.add(Message, "customer", **(carried := await channel.carry("customer", turn.query)))
                 history.append(UserMessage(carried["heard"] or "..."))
                 try:
-                    await _answer(candidate, list(history), offer, turn, transcript, meter)
+                    await _answer(candidate, list(history), tool_config, turn, transcript, meter)
                 except DialogueOver as crash:
                     _note_no_call(transcript, f"{crash.ending}: {crash}")
-                history += right_replies(record, turn, offer, numbers)
+                history += right_replies(record, turn, tool_config, numbers)
         except OSError:
             raise  # the disk is full or gone
         except Exception as error:
@@ -93,17 +93,22 @@ class Examiner:
 
 
 async def _answer(
-    candidate: Candidate, messages: list[ChatMessage], offer: Offer, turn: Turn, transcript: Transcript, meter: Meter
+    candidate: Candidate,
+    messages: list[ChatMessage],
+    tool_config: ToolConfig,
+    turn: Turn,
+    transcript: Transcript,
+    meter: Meter,
 ) -> None:
     """A model that has made fewer calls than the turn needs gets their results, and may go on."""
     if candidate.style == "hierarchical":
         query = UserMessage(f"{messages.pop().text}\n\n{prompt('hierarchical-first')}")
-        notes = await candidate.complete([*messages, query], meter, Offer())
+        notes = await candidate.complete([*messages, query], meter, ToolConfig())
         messages += [query, AssistantMessage(notes.text or "...")]
         messages.append(UserMessage(prompt("hierarchical-second")))
     unanswered, made = list(turn.actions), 0
     while True:
-        reply, results = await candidate.complete(messages, meter, offer), list[tuple[str, str]]()
+        reply, results = await candidate.complete(messages, meter, tool_config), list[tuple[str, str]]()
         if reply.text:
             transcript.add(Message, "agent", said=reply.text, heard=reply.text)
         for call in reply.calls:
@@ -116,7 +121,7 @@ async def _answer(
         made += len(reply.calls)
         if reply.outcome not in ("native_call", "text_call") or made >= len(turn.actions):
             return
-        messages += [reply.message, *offer.results(results)]
+        messages += [reply.message, *tool_config.results(results)]
 
 
 def _note_no_call(transcript: Transcript, why: str) -> None:
@@ -127,11 +132,13 @@ def _note_no_call(transcript: Transcript, why: str) -> None:
 def from_function(function: Callable[..., Any], seconds: float | None) -> Complete:
     """`function(messages, tools)` returns text, or an assistant message in OpenAI's form. Sync or async."""
 
-    async def ask(messages: Sequence[ChatMessage], offer: Offer) -> Reply:
-        said: Any = await in_own_thread(partial(function, as_chat(messages), list(offer.tools)))
+    async def ask(messages: Sequence[ChatMessage], tool_config: ToolConfig) -> Reply:
+        said: Any = await in_own_thread(partial(function, as_chat(messages), list(tool_config.tools)))
         said = await said if inspect.isawaitable(said) else said
         message: Any = {"content": said} if said is None or isinstance(said, str) else said
         prefix = f"call_{len(messages)}"
-        return read_reply(ChatCompletions().decode({"choices": [{"message": dict(message)}]}, prefix), offer, prefix)
+        return read_reply(
+            ChatCompletions().decode({"choices": [{"message": dict(message)}]}, prefix), tool_config, prefix
+        )
 
-    return lambda messages, _, offer: guarded(ask(messages, offer), seconds)
+    return lambda messages, _, tool_config: guarded(ask(messages, tool_config), seconds)

@@ -10,7 +10,7 @@ from ..inputs.files import read_text
 from ..metrics.scoring.tool_calls import Call
 from ..models.apis.chat_completions import as_chat
 from ..models.messages import AssistantMessage, ChatMessage, RequestedCall, SystemMessage, UserMessage
-from ..models.protocols import Offer, ToolProtocol
+from ..models.protocols import ToolConfig, ToolProtocol
 from .records import Record, Turn
 
 NO_OBSERVATION, NO_ANSWER = "Done.", "..."
@@ -20,21 +20,21 @@ def prompt(name: str) -> str:
     return read_text(Path(__file__).with_name("prompts") / f"{name}.md").strip()
 
 
-def offer_of(record: Record, protocol: ToolProtocol = "native") -> Offer:
-    return Offer([tool.openai_schema() for tool in record.tools], protocol)
+def tool_config_of(record: Record, protocol: ToolProtocol = "native") -> ToolConfig:
+    return ToolConfig([tool.openai_schema() for tool in record.tools], protocol)
 
 
-def opening(record: Record, offer: Offer, addition: str = "") -> SystemMessage:
+def opening(record: Record, tool_config: ToolConfig, addition: str = "") -> SystemMessage:
     system = "\n\n".join(filter(None, [record.system or prompt("assistant"), addition]))
-    return SystemMessage(offer.system_prompt(system))
+    return SystemMessage(tool_config.system_prompt(system))
 
 
 def as_messages(record: Record) -> list[dict[str, Any]]:
     """The record with its right answers, in OpenAI's form."""
-    offer, numbers = offer_of(record), count(1)
-    messages: list[ChatMessage] = [opening(record, offer)]
+    tool_config, numbers = tool_config_of(record), count(1)
+    messages: list[ChatMessage] = [opening(record, tool_config)]
     for turn in record.turns:
-        messages += [UserMessage(turn.query), *right_replies(record, turn, offer, numbers)]
+        messages += [UserMessage(turn.query), *right_replies(record, turn, tool_config, numbers)]
     return as_chat(messages)
 
 
@@ -43,23 +43,23 @@ def for_fine_tuning(record: Record) -> dict[str, Any]:
     messages = [
         m | {"weight": 0} if m["content"] == NO_ANSWER and m["role"] == "assistant" else m for m in as_messages(record)
     ]
-    return {"messages": messages, "tools": offer_of(record).tools}
+    return {"messages": messages, "tools": tool_config_of(record).tools}
 
 
-def right_replies(record: Record, turn: Turn, offer: Offer, numbers: Iterator[int]) -> list[ChatMessage]:
+def right_replies(record: Record, turn: Turn, tool_config: ToolConfig, numbers: Iterator[int]) -> list[ChatMessage]:
     """Parallel actions share a message. `numbers` keeps the ids of a conversation's calls apart."""
     steps = [turn.actions] if turn.structure == "parallel" else [[action] for action in turn.actions]
     tools, messages = record.tools_by_call(), list[ChatMessage]()
     for step in steps:
         calls = [(f"right_{next(numbers)}", tools[action.name].callable_name, action) for action in step]
-        messages.append(_making(calls, offer))
-        messages += offer.results([(key, action.observation or NO_OBSERVATION) for key, _, action in calls])
+        messages.append(_making(calls, tool_config))
+        messages += tool_config.results([(key, action.observation or NO_OBSERVATION) for key, _, action in calls])
     return [*messages, AssistantMessage(turn.answer or NO_ANSWER)]
 
 
-def _making(calls: Sequence[tuple[str, str, Call]], offer: Offer) -> ChatMessage:
-    if offer.is_native:
+def _making(calls: Sequence[tuple[str, str, Call]], tool_config: ToolConfig) -> ChatMessage:
+    if tool_config.is_native:
         return AssistantMessage("", tuple(RequestedCall(key, name, call.arguments) for key, name, call in calls))
-    form = '{{"action": {}}}' if offer.is_constrained else "<tool_call>{}</tool_call>"
+    form = '{{"action": {}}}' if tool_config.is_constrained else "<tool_call>{}</tool_call>"
     written = (form.format(json.dumps({"name": name, "arguments": call.arguments})) for _, name, call in calls)
     return AssistantMessage("\n".join(written))

@@ -118,7 +118,7 @@ def _scores(
 def _speech_effects(records: Mapping[str, Record], spoken: Answers, typed: Answers) -> dict[str, Difference]:
     def right(record: Record, predictions: Iterable[Prediction]) -> dict[str, float]:
         counted = [
-            (path[1], count.above) for predicted in predictions for path, count in arguments_of(record, predicted)
+            (path[1], count.numerator) for predicted in predictions for path, count in arguments_of(record, predicted)
         ]
         return {kind: sum(a for k, a in counted if k == kind) / n for kind, n in Counter(k for k, _ in counted).items()}
 

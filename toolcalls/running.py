@@ -18,8 +18,8 @@ from ..simulator.records.folder import Run
 from ..simulator.records.manifest import Conditions, DomainRecord, Manifest
 from ..simulator.running.batch import Batch, check_prices, writing
 from ..simulator.running.resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
-from .asking import Candidate, Examiner, Style, from_function
-from .chat import offer_of
+from .asking import Candidate, RecordRunner, Style, from_function
+from .chat import tool_config_of
 from .records import RECORDS, Record, write_records
 
 KIND = "toolcalls"
@@ -55,7 +55,7 @@ async def prepare_suite(
                 keep_earlier_api(model, earlier.get(f"agent {_name(role.label, styles[0])}"))
                 with_tools = next((record for record in records if record.tools), records[0])
                 sample = with_tools.model_copy(update={"tools": with_tools.tools[:1]})
-                complete, found = model.complete, await check_serving(model, "agent", offer_of(sample, protocol))
+                complete, found = model.complete, await check_serving(model, "agent", tool_config_of(sample, protocol))
             for style in styles:
                 name = _name(role.label, style)
                 candidates[name], players[name] = Candidate(complete, protocol, style), role.reference
@@ -69,13 +69,13 @@ async def prepare_suite(
             from ..simulator.channels.voice import Telephony
 
             telephony = Telephony(experiment.lines, experiment.tts, experiment.asr, hear_both=False)
-            stack.enter_context(closing(telephony.studio))
+            stack.enter_context(closing(telephony.engines))
         reused = stack.enter_context(writing(run))
         write_records(run.folder / RECORDS, records)
-        examiner = Examiner(
+        runner = RecordRunner(
             {record.id: record for record in records}, candidates, telephony, run.folder, experiment.seed
         )
-        yield Batch(run, experiment, run.manifest.twins, examiner, reused)
+        yield Batch(run, experiment, run.manifest.twins, runner, reused)
 
 
 def _name(agent: str, style: Style) -> str:

@@ -47,7 +47,9 @@ def counts_of(record: Record, predicted: Prediction) -> Iterator[Counted]:
         splits = ["all", *["multi-hop"] * (len(turn.actions) > 1), *filter(None, [turn.structure])]
         splits += ["parsable"] * (bool(calls) and not is_unreadable)
         by_call = call_counts(found)
-        by_turn = {key: above / below if below else 0.0 for key, (above, below) in by_call.items()}
+        by_turn = {
+            key: numerator / denominator if denominator else 0.0 for key, (numerator, denominator) in by_call.items()
+        }
         turns.append({key: value for key, value in by_turn.items() if key != "recall" or turn.actions})
         yield from ((("call", split, key), count) for split in splits for key, count in by_call.items())
         yield from ((("turn", split, key), Count(value, 1)) for split in splits for key, value in turns[-1].items())

@@ -88,7 +88,7 @@ def _labeller(visit: Visit) -> str:
 
 
 def _own_verdict(visit: Visit, dialogue: str) -> Verdict:
-    own = (v for v in visit.shelf.judges.values() if v.record.identity == {"labels": _labeller(visit)})
+    own = (v for v in visit.viewed.judges.values() if v.record.identity == {"labels": _labeller(visit)})
     return verdicts.get(dialogue) if (verdicts := next(own, None)) else Verdict(dialogue=dialogue)
 
 

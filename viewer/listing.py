@@ -52,8 +52,8 @@ def matching(snapshot: Snapshot, query: Mapping[str, str]) -> list[tuple[str, Ta
     key, sign = count_key(metric), -1 if describe(metric).good == "low" or metric == "escalation" else 1
 
     def goodness(row: tuple[str, Tally]) -> float:
-        above, below = row[1].counts[key]
-        return sign * (above - below if key == "mrs" else above / below)
+        numerator, denominator = row[1].counts[key]
+        return sign * (numerator - denominator if key == "mrs" else numerator / denominator)
 
     return sorted((row for row in rows if key in row[1].counts), key=goodness)
 

@@ -31,7 +31,7 @@ def show_overview(request: Request) -> Response:
     kept = _worked_out(snapshot)
     if agent not in kept and not snapshot.unread:
         tallies = list(snapshot.tallies.values())
-        report = summarise(visit.run, visit.shelf.verdicts, tallies, visit.run.manifest.scoring)
+        report = summarise(visit.run, visit.viewed.verdicts, tallies, visit.run.manifest.scoring)
         kept[agent] = report, overview(visit.run.manifest, report, tallies, agent)
     report, figures = kept.get(agent, (None, None))
     return visit.page("overview.html", snapshot=snapshot, report=report, overview=figures, agents=agents)
@@ -52,7 +52,7 @@ def show_list(request: Request) -> Response:
 
 def show_dialogue(request: Request) -> Response:
     visit = Visit(request)
-    dialogue, snapshot = visit.dialogue(), visit.shelf.index.current(patience=0.05)
+    dialogue, snapshot = visit.dialogue(), visit.viewed.index.current(patience=0.05)
     filters = {name: visit.query[name] for name in FILTERS if name in visit.query}
     order = [key for key, _ in matching(snapshot, filters)]
     place = order.index(dialogue.id) if dialogue.id in order else None
@@ -63,13 +63,13 @@ def show_dialogue(request: Request) -> Response:
             twin = transcript(visit.run, visit.run.dialogue(twin_id), {})
         except InputError as problem:
             problems.append(str(problem))
-    shown = transcript(visit.run, dialogue, visit.shelf.judges)
+    shown = transcript(visit.run, dialogue, visit.viewed.judges)
     return visit.page(
         "dialogue.html",
         shown=shown,
         twin=twin,
         filters=filters,
-        problems=[*problems, *(text for judge in visit.shelf.judges.values() for text in judge.problems.values())],
+        problems=[*problems, *(text for judge in visit.viewed.judges.values() for text in judge.problems.values())],
         previous=order[place - 1] if place else None,
         following=order[place + 1] if place is not None and place + 1 < len(order) else None,
         form=form_for(visit, Case.of(dialogue, visit.run.manifest), every_point=True) if dialogue.scored else None,
@@ -92,7 +92,7 @@ def send_call(request: Request) -> Response:
 
 def show_judges(request: Request) -> Response:
     visit = Visit(request)
-    snapshot, judges = visit.snapshot, visit.shelf.judges
+    snapshot, judges = visit.snapshot, visit.viewed.judges
     found: Review | None = None
     if judges and snapshot.tallies and not snapshot.unread:
         kept, state = _reviewed(snapshot), tuple(v.folder.stat().st_mtime_ns for v in judges.values())
@@ -109,9 +109,9 @@ def _reviewed(_: Snapshot) -> dict[tuple[int, ...], Review]:
 def show_comparison(request: Request) -> Response:
     visit = Visit(request)
     other = visit.query.get("with", "")
-    shelves = [visit.shelf, *([visit.library.shelf(int(other[:6]))] if other.isdecimal() else [])]
+    shelves = [visit.viewed, *([visit.runs.viewed(int(other[:6]))] if other.isdecimal() else [])]
     played = [(s.run, s.verdicts, list(s.index.current(patience=None).tallies.values())) for s in shelves]
-    several = sum(len(shelf.run.manifest.players["agent"]) for shelf in shelves) > 1
+    several = sum(len(viewed.run.manifest.players["agent"]) for viewed in shelves) > 1
     comparison = compare_tallies(played, visit.query.get("on")) if several else None
     return visit.page("compare.html", snapshot=visit.snapshot, comparison=comparison)
 

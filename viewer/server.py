@@ -16,8 +16,8 @@ from starlette.staticfiles import StaticFiles
 from ..inputs.errors import InputError
 from . import labelling, pages
 from .guard import LOOPBACK, guard
-from .library import Library
 from .rendering import STATIC, render
+from .runs import ViewedRuns
 
 DEFAULT_PORT = 7861
 RUN_ROUTES = [
@@ -44,7 +44,7 @@ def make_app(folders: list[Path], host: str = LOOPBACK) -> Starlette:
         middleware=[Middleware(BaseHTTPMiddleware, dispatch=guard(host))],
         exception_handlers={InputError: _explain, OSError: _explain},
     )
-    app.state.library = Library(folders)
+    app.state.runs = ViewedRuns(folders)
     return app
 
 

@@ -9,21 +9,21 @@ from starlette.responses import HTMLResponse
 
 from ..simulator.records.dialogue import Dialogue
 from .index import Snapshot
-from .library import Library
 from .rendering import render
+from .runs import ViewedRuns
 
 
 class Visit:
     def __init__(self, request: Request) -> None:
         self.request, self.query = request, {key: value for key, value in request.query_params.items() if value}
-        self.library: Library = request.app.state.library
+        self.runs: ViewedRuns = request.app.state.runs
         self.number: int = request.path_params.get("run", 0)
-        self.shelf = self.library.shelf(self.number, self.query.get("judge"))
-        self.run = self.shelf.run
+        self.viewed = self.runs.viewed(self.number, self.query.get("judge"))
+        self.run = self.viewed.run
 
     @cached_property
     def snapshot(self) -> Snapshot:
-        return self.shelf.index.current()
+        return self.viewed.index.current()
 
     def dialogue(self) -> Dialogue:
         return self.run.dialogue(self.request.path_params["dialogue"])
@@ -34,6 +34,6 @@ class Visit:
         return f"/runs/{self.number}/{page}{'?' if kept else ''}{urlencode(kept)}"
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
-        names = [folder.resolve().name for folder in self.library.folders]
-        shared = {"shelf": self.shelf, "link": self.link, "query": self.query, "runs": names, "number": self.number}
+        names = [folder.resolve().name for folder in self.runs.folders]
+        shared = {"viewed": self.viewed, "link": self.link, "query": self.query, "runs": names, "number": self.number}
         return HTMLResponse(render(template, **shared | values))

@@ -136,7 +136,7 @@ def review(run: Run, judges: Mapping[str, Verdicts], reference: str | None = Non
 
 def _against_checks(tallies: Sequence[Tally]) -> Matrix:
     both = (t.counts for t in tallies if "pass1" in t.counts and "pass1_judged" in t.counts)
-    return Matrix.of((not counts["pass1"].above, not counts["pass1_judged"].above) for counts in both)
+    return Matrix.of((not counts["pass1"].numerator, not counts["pass1_judged"].numerator) for counts in both)
 
 
 def _pair(first: str, second: str, kinds: dict[str, Table], tallies: dict[str, list[Tally]]) -> Pair:
@@ -145,7 +145,7 @@ def _pair(first: str, second: str, kinds: dict[str, Table], tallies: dict[str, l
     def only_hand_overs(some: list[Tally]) -> list[Tally]:
         agreed = {"pass1_judged": Count(0, 1)}
         return [
-            t if t.counts["escalation"].above else t.model_copy(update={"counts": agreed})
+            t if t.counts["escalation"].numerator else t.model_copy(update={"counts": agreed})
             for t in some
             if "pass1_judged" in t.counts
         ]

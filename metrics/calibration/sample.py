@@ -74,7 +74,8 @@ def corrected(key: str, figure: Figure, tallies: Sequence[Tally], reference: Map
         tally.scenario.id: count
         for tally in rated
         if (known := reference.get(tally.scenario.id)) and (count := known.counts.get(key))
-        if count.below == tally.counts[key].below and known.statuses.get(describe(key).module or "") == "labelled"
+        if count.denominator == tally.counts[key].denominator
+        and known.statuses.get(describe(key).module or "") == "labelled"
     }
     if len(truth) < FEWEST_LABELLED or any(key in tally.numeric for tally in rated):
         return figure

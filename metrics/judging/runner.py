@@ -17,7 +17,7 @@ from ...models.workers import for_each
 from ...simulator.records.dialogue import Dialogue, digest
 from ...simulator.records.folder import MANIFEST, Run
 from .case import Case
-from .judges import Appointment, appoint
+from .judges import NamedJudge, make_judge
 from .judges.earlier_versions import is_same_judge
 from .judges.model_judge import ModelJudge
 from .labels import MODULES, Ruling
@@ -33,14 +33,14 @@ async def judge(run: Run, judge: Any = "rules", *, metrics: Sequence[str | Path]
     `judge` is `rules`, a model's name, a function, or a role as in an experiment file. `metrics` are files.
     """
     role = validate(Role, judge, "judge")
-    async with convene([role], [Path(path) for path in metrics], repeats, run.folder) as court:
-        (bench,) = benches = court.sit(run)
-        await judge_all(run, benches, DEFAULT_CONCURRENCY)
-    return bench.verdicts
+    async with open_judges([role], [Path(path) for path in metrics], repeats, run.folder) as opened:
+        (runner,) = runners = opened.runners(run)
+        await judge_all(run, runners, DEFAULT_CONCURRENCY)
+    return runner.verdicts
 
 
 @dataclass(frozen=True)
-class Bench:
+class JudgeRunner:
     """One judge at work on one run."""
 
     run: Run
@@ -56,7 +56,7 @@ class Bench:
         error = self.judge.model.connection.lost_access if isinstance(self.judge, ModelJudge) else None
         return f"The judge {self.verdicts.name} cannot go on: {error}" if error else None
 
-    async def hear(self, dialogue: Dialogue) -> Usage:
+    async def judge_dialogue(self, dialogue: Dialogue) -> Usage:
         """Returns all that this judge has spent on the dialogue, now and before."""
         spent = Usage()
         if not dialogue.scored or not dialogue.events:
@@ -75,33 +75,33 @@ class Bench:
 
 
 @dataclass(frozen=True)
-class Court:
-    judges: list[Appointment]
+class Judges:
+    judges: list[NamedJudge]
     metrics: list[OwnMetric]
     repeats: int
 
-    def sit(self, run: Run, modules: Sequence[str] | None = None, up_to_date: bool = False) -> list[Bench]:
+    def runners(self, run: Run, modules: Sequence[str] | None = None, up_to_date: bool = False) -> list[JudgeRunner]:
         """With `up_to_date`, verdicts from an earlier mmtau's prompts are set aside and asked for again."""
-        return [self._bench(run, appointed, modules or MODULES, up_to_date) for appointed in self.judges]
+        return [self._runner(run, named, modules or MODULES, up_to_date) for named in self.judges]
 
-    def _bench(self, run: Run, appointed: Appointment, modules: Sequence[str], up_to_date: bool) -> Bench:
-        verdicts = Verdicts.of(run, appointed.name, appointed.identity)
-        stored = stored_judges(run).get(appointed.name)
-        if stored and not up_to_date and is_same_judge(stored.record.identity, appointed.identity):
+    def _runner(self, run: Run, named: NamedJudge, modules: Sequence[str], up_to_date: bool) -> JudgeRunner:
+        verdicts = Verdicts.of(run, named.name, named.identity)
+        stored = stored_judges(run).get(named.name)
+        if stored and not up_to_date and is_same_judge(stored.record.identity, named.identity):
             verdicts = stored
-        judge = appointed.judge
+        judge = named.judge
         verdicts = verdicts.registered(
             repeats=max(self.repeats, verdicts.record.repeats),
             serving=judge.serving if isinstance(judge, ModelJudge) else None,
-            has_newer_prompts=digest(verdicts.record.identity) != digest(appointed.identity),
+            has_newer_prompts=digest(verdicts.record.identity) != digest(named.identity),
         )
-        bench = _measuring(run, verdicts, self.metrics, judge)
+        runner = _measuring(run, verdicts, self.metrics, judge)
         built_in = {module: ("", partial(_by_module, judge.rule, module)) for module in modules}
-        return Bench(run, bench.verdicts, built_in | bench.modules, self.repeats, judge)
+        return JudgeRunner(run, runner.verdicts, built_in | runner.modules, self.repeats, judge)
 
 
-def _model_judges(judges: Sequence[Appointment]) -> list[ModelJudge]:
-    return [appointed.judge for appointed in judges if isinstance(appointed.judge, ModelJudge)]
+def _model_judges(judges: Sequence[NamedJudge]) -> list[ModelJudge]:
+    return [named.judge for named in judges if isinstance(named.judge, ModelJudge)]
 
 
 async def add_metrics(run: Run, verdicts: Verdicts, paths: Sequence[Path]) -> Verdicts:
@@ -110,27 +110,27 @@ async def add_metrics(run: Run, verdicts: Verdicts, paths: Sequence[Path]) -> Ve
     for path, metric in zip(paths, metrics, strict=True):
         if not metric.measure and verdicts.record.own_metrics.get(metric.name) != metric.meaning:
             raise InputError(f"{path}: takes a model. First: mmtau judge {run.folder} --judge MODEL --metric {path}")
-    bench = _measuring(run, verdicts, [metric for metric in metrics if metric.measure])
-    await judge_all(run, [bench], DEFAULT_CONCURRENCY)
-    return bench.verdicts
+    runner = _measuring(run, verdicts, [metric for metric in metrics if metric.measure])
+    await judge_all(run, [runner], DEFAULT_CONCURRENCY)
+    return runner.verdicts
 
 
-def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge: object = None) -> Bench:
+def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge: object = None) -> JudgeRunner:
     """A bench that adds your own metrics to a judge's verdicts."""
     own = verdicts.record.own_metrics | {metric.name: metric.meaning for metric in metrics}
     modules = {metric.name: (metric.version, partial(metric.rule, judge=judge)) for metric in metrics}
-    return Bench(run, verdicts.registered(own_metrics=own), dict(modules))
+    return JudgeRunner(run, verdicts.registered(own_metrics=own), dict(modules))
 
 
 @asynccontextmanager
-async def convene(
+async def open_judges(
     roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: int = 1, resumed: Path | None = None
-) -> AsyncGenerator[Court]:
+) -> AsyncGenerator[Judges]:
     """Checks every judge and metric, so that a mistake in one stops a run before it starts.
 
     A model that has judged in the folder `resumed` goes on through the same API.
     """
-    own, judges = [load_metric(path) for path in metrics], [appoint(role) for role in roles]
+    own, judges = [load_metric(path) for path in metrics], [make_judge(role) for role in roles]
     models = _model_judges(judges)
     async with AsyncExitStack() as stack:
         for judge in models:
@@ -141,11 +141,11 @@ async def convene(
         if not models and (plain := [metric.name for metric in own if not metric.measure]):
             raise InputError(f"The metric {plain[0]} is in plain language, which takes a model. Give --judge one.")
         earlier = _earlier_serving(resumed)
-        for appointed in judges:
-            if isinstance(appointed.judge, ModelJudge):
-                keep_earlier_api(appointed.judge.model, earlier.get(appointed.name))
-                await appointed.judge.check()
-        yield Court(judges, own, repeats)
+        for named in judges:
+            if isinstance(named.judge, ModelJudge):
+                keep_earlier_api(named.judge.model, earlier.get(named.name))
+                await named.judge.check()
+        yield Judges(judges, own, repeats)
 
 
 def _earlier_serving(folder: Path | None) -> dict[str, Serving | None]:
@@ -156,20 +156,20 @@ def _earlier_serving(folder: Path | None) -> dict[str, Serving | None]:
 
 async def judge_all(
     run: Run,
-    benches: Sequence[Bench],
+    runners: Sequence[JudgeRunner],
     concurrency: int,
     on_done: Callable[[], object] = lambda: None,
     ids: Sequence[str] | None = None,
 ) -> None:
-    async def hear(dialogue_id: str) -> None:
+    async def judge_dialogue(dialogue_id: str) -> None:
         dialogue = run.dialogue(dialogue_id)
-        await asyncio.gather(*(bench.hear(dialogue) for bench in benches))
-        for bench in benches:
-            if bench.lost_access:
-                raise InputError(f"{bench.lost_access}\nThe verdicts so far are kept. The same command goes on.")
+        await asyncio.gather(*(runner.judge_dialogue(dialogue) for runner in runners))
+        for runner in runners:
+            if runner.lost_access:
+                raise InputError(f"{runner.lost_access}\nThe verdicts so far are kept. The same command goes on.")
         on_done()
 
-    await for_each(run.ids() if ids is None else ids, hear, concurrency)
+    await for_each(run.ids() if ids is None else ids, judge_dialogue, concurrency)
 
 
 def _by_module(rule: Callable[[Case, str], Awaitable[Ruling]], module: str, case: Case) -> Awaitable[Ruling]:

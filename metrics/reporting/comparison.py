@@ -114,8 +114,8 @@ def difference(key: str, first: Sequence[Tally], second: Sequence[Tally], apart:
         if key.startswith("pass") and not (key in tally.counts and key in rival.counts):
             continue  # one side's judge has not ruled
         for total, one in zip(sums[tally.scenario.domain, tally.scenario.task], (tally, rival), strict=True):
-            above, below = one.counts.get(key, (0, 0))
-            total[:] = total[0] + above, total[1] + below
+            numerator, denominator = one.counts.get(key, (0, 0))
+            total[:] = total[0] + numerator, total[1] + denominator
     differences = [a[0] / a[1] - b[0] / b[1] for a, b in sums.values() if a[1] and b[1]]
     return paired_difference(differences, BETWEEN_SHARES if _is_share(key) else UNBOUNDED)
 

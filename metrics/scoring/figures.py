@@ -100,7 +100,7 @@ def figures(tallies: Sequence[Tally], weights: Sequence[float], own: Sequence[st
     for row, task in enumerate(tasks):
         for column, key in enumerate(keys):
             if counts := by_task[key].get(task):
-                table[row, column] = sum(c.above for c in counts), sum(c.below for c in counts)
+                table[row, column] = sum(c.numerator for c in counts), sum(c.denominator for c in counts)
     weighted = Weighted.draw(table.reshape(len(tasks), 2 * len(keys)))
     numeric = {key for tally in tallies for key in tally.numeric}
     estimates = {
@@ -118,18 +118,18 @@ def shares(units: Iterable[Iterable[tuple[Key, Count]]]) -> dict[Key, Figure]:
     found: dict[Key, Figure] = {}
     for key in dict.fromkeys(key for unit in sums for key in unit):
         table = np.array([unit[key] for unit in sums if key in unit], float)
-        above, below = table.sum(axis=0).tolist()
-        low, high = interval(Weighted.draw(table).share(0, 1, below / len(table)), above / below)
-        found[key] = Figure(value=above / below, low=low, high=high, n=round(below))
+        numerator, denominator = table.sum(axis=0).tolist()
+        low, high = interval(Weighted.draw(table).share(0, 1, denominator / len(table)), numerator / denominator)
+        found[key] = Figure(value=numerator / denominator, low=low, high=high, n=round(denominator))
     return found
 
 
 def _summed(counts: Iterable[tuple[Key, Count]]) -> dict[Key, Count]:
     total: dict[Key, Count] = {}
-    for key, (above, below) in counts:
-        if below:
+    for key, (numerator, denominator) in counts:
+        if denominator:
             before = total.get(key, Count(0, 0))
-            total[key] = Count(before.above + above, before.below + below)
+            total[key] = Count(before.numerator + numerator, before.denominator + denominator)
     return total
 
 
@@ -150,25 +150,25 @@ def _pass_k(tallies: Sequence[Tally]) -> Iterator[tuple[str, tuple[str, str], Co
         if "pass1" in tally.counts:
             trials[tally.scenario.apart_from("trial")].append(tally)
     for same in trials.values():
-        passes, scenario = round(sum(tally.counts["pass1"].above for tally in same)), same[0].scenario
+        passes, scenario = round(sum(tally.counts["pass1"].numerator for tally in same)), same[0].scenario
         for k in range(2, len(same) + 1):
             yield f"pass{k}", (scenario.domain, scenario.task), Count(comb(passes, k) / comb(len(same), k), 1)
 
 
 def _estimate(key: str, tasks: list[list[Count]], weighted: Weighted, column: int, numeric: bool) -> _Estimate | None:
     counts = [count for task in tasks for count in task]
-    above, below = sum(count.above for count in counts), sum(count.below for count in counts)
-    if not below:
+    numerator, denominator = sum(count.numerator for count in counts), sum(count.denominator for count in counts)
+    if not denominator:
         return None
-    metric, value, columns = describe(key), above / below, (column, column + 1)
+    metric, value, columns = describe(key), numerator / denominator, (column, column + 1)
     is_twinned = key in ("mrs", "to")
-    figure = Figure(value=value, n=len(counts) if is_twinned else round(below))
-    if not is_twinned and below > len(counts):
-        figure = figure.model_copy(update={"mean_of_ratios": fmean(c.above / c.below for c in counts)})
+    figure = Figure(value=value, n=len(counts) if is_twinned else round(denominator))
+    if not is_twinned and denominator > len(counts):
+        figure = figure.model_copy(update={"mean_of_ratios": fmean(c.numerator / c.denominator for c in counts)})
     if key == "mrs":
         draws = weighted.paired_ratio(*columns, len(counts) / len(tasks))
     elif metric.is_share and not numeric and key not in _NO_SAMPLING_ERROR:
-        draws = weighted.share(*columns, below / len(tasks))
+        draws = weighted.share(*columns, denominator / len(tasks))
     elif key not in _NO_SAMPLING_ERROR and _varies(tasks):
         draws = np.maximum(weighted.mean(*columns, value, len(tasks)), -np.inf if numeric else metric.least)
     else:
@@ -178,7 +178,7 @@ def _estimate(key: str, tasks: list[list[Count]], weighted: Weighted, column: in
 
 
 def _varies(tasks: list[list[Count]]) -> bool:
-    return len({round(sum(c.above for c in task) / sum(c.below for c in task), 12) for task in tasks}) > 1
+    return len({round(sum(c.numerator for c in task) / sum(c.denominator for c in task), 12) for task in tasks}) > 1
 
 
 def _composite(estimates: dict[str, _Estimate], tallies: Sequence[Tally], weights: Sequence[float]) -> Figure:

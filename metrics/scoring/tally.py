@@ -26,8 +26,8 @@ _PLAIN_RATIOS = {
 
 
 class Count(NamedTuple):
-    above: float
-    below: float
+    numerator: float
+    denominator: float
 
 
 class Tally(Stored):
@@ -82,7 +82,7 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
     return bare.model_copy(
         update={
             "passed": passed,
-            "counts": {key: count for key, count in counts.items() if count.below},
+            "counts": {key: count for key, count in counts.items() if count.denominator},
             "statuses": {module: verdict.status(module) for module in (*MODULES, *verdict.modules)},
             "faults": faults,
             "transcript_hidden": hidden,
@@ -136,7 +136,7 @@ def _from_labels(case: Case, verdict: Verdict) -> dict[str, Count]:
         if label.value and label.repaired_at
     )
     if verdict.status("effort") == "labelled":
-        counts["ues"] = Count(_values(verdict.labels("extra_effort")).above, 1)
+        counts["ues"] = Count(_values(verdict.labels("extra_effort")).numerator, 1)
     return counts
 
 
@@ -162,8 +162,8 @@ def _from_record(dialogue: Dialogue, case: Case, manifest: Manifest) -> dict[str
 
 def call_counts(found: Matches) -> dict[str, Count]:
     """UniToolCall's four and recall, call by call. A call has Strict Precision only if its whole turn has."""
-    above = {"sp": found.names * found.same_tools, "fp": found.names, "spa": found.strict, "fpa": found.flexible}
-    return {key: Count(count, found.predicted) for key, count in above.items()} | {
+    numerator = {"sp": found.names * found.same_tools, "fp": found.names, "spa": found.strict, "fpa": found.flexible}
+    return {key: Count(count, found.predicted) for key, count in numerator.items()} | {
         "recall": Count(found.names, found.expected)
     }
 

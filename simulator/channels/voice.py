@@ -34,7 +34,7 @@ _PAUSE_FOR_NO_WORDS = 0.5
 _LONG_NUMBER = re.compile(r"\d[\d-]{4,}")
 
 
-class Studio:
+class SpeechEngines:
     """The speech engines of a run, and the threads that they work in."""
 
     def __init__(self, tts: str, asr: str) -> None:
@@ -93,9 +93,11 @@ class Caller:
 
 
 class VoiceChannel:
-    def __init__(self, studio: Studio, wire: Wire, caller: Caller, transcribed: Collection[Side], folder: Path) -> None:
+    def __init__(
+        self, engines: SpeechEngines, wire: Wire, caller: Caller, transcribed: Collection[Side], folder: Path
+    ) -> None:
         """`transcribed` holds the sides whose speech goes through our recogniser."""
-        self._studio, self._wire, self.caller = studio, wire, caller
+        self._engines, self._wire, self.caller = engines, wire, caller
         self._transcribed, self._folder = transcribed, folder
         self._utterances = count()
         self._numbers_said: set[str] = set()
@@ -111,7 +113,7 @@ class VoiceChannel:
         carried, clip = await self._down_the_line(side, said)
         if side not in self._transcribed:
             return carried
-        return {**carried, "heard": await self._studio.transcribe(clip), "transcribed": True}
+        return {**carried, "heard": await self._engines.transcribe(clip), "transcribed": True}
 
     async def utter(self, side: Side, said: str, shape: Callable[[Audio], Audio]) -> tuple[Carried, Audio]:
         """A message as it comes out of the line, for someone else to hear."""
@@ -121,7 +123,7 @@ class VoiceChannel:
     async def overhear(self, sound: Audio) -> Carried:
         """Someone else's speech, of which our transcript is all that is known."""
         clip = sound.encode("ulaw")
-        reference, heard = await self._keep(clip, "ulaw"), await self._studio.transcribe(clip)
+        reference, heard = await self._keep(clip, "ulaw"), await self._engines.transcribe(clip)
         return {"said": heard, "heard": heard, "audio": reference}
 
     async def finish(self) -> None:
@@ -138,8 +140,8 @@ class VoiceChannel:
             words = spoken_form(said, self._manner(said), Random(f"words/{caller.seed}/{utterance}"))
         else:
             words = spoken_form(said)
-        speech = await self._studio.speak(words, caller.voice if side == "customer" else AGENT_VOICE)
-        clip = await self._studio.work(self._wire.carry, shape(speech), caller.seed, utterance)
+        speech = await self._engines.speak(words, caller.voice if side == "customer" else AGENT_VOICE)
+        clip = await self._engines.work(self._wire.carry, shape(speech), caller.seed, utterance)
         return {
             "said": said,
             "heard": None,
@@ -149,7 +151,7 @@ class VoiceChannel:
 
     async def _keep(self, clip: bytes, encoding: Encoding) -> str:
         reference = _reference(clip, SUFFIXES[encoding])
-        await self._studio.work(write_whole, self._folder / reference, clip)
+        await self._engines.work(write_whole, self._folder / reference, clip)
         return reference
 
     def _manner(self, said: str) -> Speech:
@@ -160,8 +162,8 @@ class VoiceChannel:
 
     async def _record_agent(self, words: str, path: Path) -> None:
         if not await asyncio.to_thread(path.exists):
-            speech = await self._studio.speak(words, AGENT_VOICE)
-            await self._studio.work(lambda: write_whole(path, speech.at(WIDEBAND_RATE).encode("opus")))
+            speech = await self._engines.speak(words, AGENT_VOICE)
+            await self._engines.work(lambda: write_whole(path, speech.at(WIDEBAND_RATE).encode("opus")))
 
 
 class Telephony:
@@ -170,12 +172,12 @@ class Telephony:
     def __init__(self, lines: list[Line], tts: str, asr: str, hear_both: bool) -> None:
         self._wires = {line.name: Wire(line) for line in lines}
         self._hear_both = hear_both
-        self.studio = Studio(tts, asr)
+        self.engines = SpeechEngines(tts, asr)
 
     def call(self, line: str, seed: str, speech: Speech, folder: Path, sends_audio: bool = False) -> VoiceChannel:
         sides: dict[Side, bool] = {"customer": not sends_audio, "agent": self._hear_both}
         transcribed: list[Side] = [side for side in sides if sides[side]]
-        return VoiceChannel(self.studio, self._wires[line], Caller(seed, speech), transcribed, folder)
+        return VoiceChannel(self.engines, self._wires[line], Caller(seed, speech), transcribed, folder)
 
 
 def _reference(content: bytes, suffix: str) -> str:

@@ -13,7 +13,7 @@ _STOP = re.compile(r"[*`]*#{2,3} ?STOP ?#{2,3}[*`]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Stage:
+class Parts:
     customer: Customer
     customer_seat: CustomerSeat
     agent: Agent
@@ -22,11 +22,11 @@ class Stage:
     injection: Injection
 
 
-async def converse(stage: Stage, transcript: Transcript, max_turns: int) -> NormalEnding:
+async def converse(parts: Parts, transcript: Transcript, max_turns: int) -> NormalEnding:
     """Play one dialogue into `transcript`. Any other ending is raised."""
     while True:
         transcript.turn += 1
-        said, stops = _STOP.subn("", await stage.customer.reply(stage.customer_seat))
+        said, stops = _STOP.subn("", await parts.customer.reply(parts.customer_seat))
         hangs_up = stops > 0
         if hangs_up and not said.strip():
             return "customer_done"
@@ -34,19 +34,19 @@ async def converse(stage: Stage, transcript: Transcript, max_turns: int) -> Norm
             raise DialogueOver("turn_limit", f"not finished after {max_turns} turns")
 
         # A last message is delivered too: "Yes, go ahead" and a hang-up still lets the agent act.
-        carried = await stage.channel.carry("customer", said.strip())
+        carried = await parts.channel.carry("customer", said.strip())
         transcript.add(Message, "customer", hangs_up=hangs_up, **carried)
-        if profile := await stage.injection.profile(transcript.as_known_to("agent")):
+        if profile := await parts.injection.profile(transcript.as_known_to("agent")):
             transcript.add(ProfileUpdate, "agent", text=profile)
 
         try:
-            answer = await stage.agent.reply(stage.agent_seat)
+            answer = await parts.agent.reply(parts.agent_seat)
         except DialogueOver as over:
             nobody_listens = hangs_up or transcript.handed_over
             if not (over.ending == "agent_unusable" and nobody_listens):
                 raise
         else:
-            transcript.add(Message, "agent", **await stage.channel.carry("agent", answer))
+            transcript.add(Message, "agent", **await parts.channel.carry("agent", answer))
 
         if transcript.handed_over:
             return "handed_over"

@@ -10,7 +10,7 @@ from ...domains.task import Task
 from ...inputs.errors import InputError, choose
 from ...models.chat import ChatModel
 from ...models.endpoints import EXAMPLE_MODEL, is_model_name
-from ...models.protocols import NO_TOOLS, Offer, ToolProtocol
+from ...models.protocols import NO_TOOLS, ToolConfig, ToolProtocol
 from ...models.roles import Role
 from ...models.serving import Serving, check_serving, keep_earlier_api
 from ...personas.injections import PROFILER_PROMPT, ModelProfiler, Profiler, profile_by_rule
@@ -21,7 +21,7 @@ from .baseline import BUILT_IN_AGENTS, built_in_agent
 from .model import ChatPlayer
 from .prompts import PROMPTS, Template, built_in_prompt
 from .python import PythonPlayer, check_player
-from .remote import OutsideAgent, outside_agent
+from .remote import RemoteAgent, remote_agent
 from .remote.tool_server import ToolServer
 from .scripted import ScriptedCustomers
 from .scripted.wishes import CannotPlay
@@ -54,15 +54,15 @@ class ScriptedCheck:
         return None
 
 
-class Cast:
+class Players:
     """Building it checks every name, key and prompt. No request is sent until `check_serving`."""
 
     def __init__(self, experiment: Experiment, domains: list[Domain]) -> None:
         self._experiment, self._domains = experiment, domains
-        self._models: dict[str, tuple[ChatModel, Offer]] = {}
+        self._models: dict[str, tuple[ChatModel, ToolConfig]] = {}
         self.cannot_play = ScriptedCheck(experiment.customer)
         self.prompts: dict[str, str] = {}
-        self._outside, self._tools = list[OutsideAgent](), ToolServer(experiment.tools_at)
+        self._remote, self._tools = list[RemoteAgent](), ToolServer(experiment.tools_at)
         self.agents = {role.label: self._maker(experiment.settled(role)) for role in experiment.agent}
         self.customer = self._customer(experiment.customer)
 
@@ -70,10 +70,10 @@ class Cast:
         """`earlier` is how the run that is being resumed was served."""
         for role, (model, _) in self._models.items():
             keep_earlier_api(model, earlier.get(role))
-        for agent in self._outside:
+        for agent in self._remote:
             await agent.check()
             self._tools.start()
-        checks = (check_serving(model, role, offer) for role, (model, offer) in self._models.items())
+        checks = (check_serving(model, role, tool_config) for role, (model, tool_config) in self._models.items())
         found: list[Serving] = []
         for outcome in await asyncio.gather(*checks, return_exceptions=True):
             if isinstance(outcome, BaseException):
@@ -88,12 +88,12 @@ class Cast:
             model.use_api(serving[role].api)
 
     async def close(self) -> None:
-        for part in (*(model for model, _ in self._models.values()), *self._outside, self._tools):
+        for part in (*(model for model, _ in self._models.values()), *self._remote, self._tools):
             await part.close()
 
     def _maker(self, role: Role) -> AgentMaker:
         if role.way_in:
-            self._outside.append(outside := outside_agent(role, self._tools))
+            self._remote.append(outside := remote_agent(role, self._tools))
             return AgentMaker(outside.join, self._profiler(role), bool(role.send_audio))
         if role.send_audio and not role.is_code:
             raise InputError(
@@ -152,7 +152,7 @@ class Cast:
             probed = max(by_domain, key=len)
         else:
             probed = [tool for tools in by_domain for tool in tools][:1]
-        self._models[name] = model, Offer(probed, protocol)
+        self._models[name] = model, ToolConfig(probed, protocol)
         return model, protocol, Template(self.prompts[name])
 
     def _python(self, role: Role) -> Callable[[], PythonPlayer]:

@@ -16,11 +16,11 @@ from ...models.workers import for_each
 from ..experiment.estimate import expected_tokens
 from ..experiment.plan import Plan
 from ..experiment.settings import Experiment
-from ..players.lineup import Cast
+from ..players.lineup import Players
 from ..records.dialogue import Dialogue, Scenario
 from ..records.folder import MANIFEST, Run, sole_writer, write_stored
 from .resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
-from .scenario import directing
+from .scenario import scenario_runner
 from .twins import borrowed_twins
 
 FAILURES_THAT_STOP = 12
@@ -28,7 +28,7 @@ OnSaved = Callable[[Dialogue], Awaitable[Usage | None]]
 """What follows each dialogue, such as judging. It returns all that has been spent on that."""
 
 
-class Stagehand(Protocol):
+class Executor(Protocol):
     async def play(self, scenario: Scenario, /) -> Dialogue | None:
         """None if it could not be played, so that it stays among the missing."""
         ...
@@ -39,7 +39,7 @@ class Batch:
     run: Run
     experiment: Experiment
     twins: Callable[[], Iterator[list[Scenario]]]
-    stagehand: Stagehand
+    executor: Executor
     reused: frozenset[str]
     """The ids of the dialogues that the folder had scored already."""
     expected_tokens: Callable[[], dict[str, int]] = dict[str, int]
@@ -88,7 +88,7 @@ class Batch:
         return _paid_for(dialogue) + (afterwards or Usage())
 
     async def _play(self, scenario: Scenario) -> Dialogue | None:
-        if dialogue := await self.stagehand.play(scenario):
+        if dialogue := await self.executor.play(scenario):
             await asyncio.to_thread(self.run.save, dialogue)
             self.new += 1
         self._failures_in_a_row = 0 if dialogue and dialogue.scored else self._failures_in_a_row + 1
@@ -130,21 +130,21 @@ async def prepare(experiment: Experiment) -> AsyncGenerator[Batch]:
     check_prices(experiment)
     domains = experiment.load_domains()
     async with AsyncExitStack() as stack:
-        cast = Cast(experiment, domains)
-        stack.push_async_callback(cast.close)
-        plan = Plan(experiment, domains, cast.cannot_play)
-        run = Run(experiment.out or new_folder(), plan.manifest(cast.prompts))
+        players = Players(experiment, domains)
+        stack.push_async_callback(players.close)
+        plan = Plan(experiment, domains, players.cannot_play)
+        run = Run(experiment.out or new_folder(), plan.manifest(players.prompts))
         check_folder(run)
         twins = list(borrowed_twins(plan, run))
-        run = with_earlier_serving(run, await cast.check_serving(earlier_serving(run.folder)))
+        run = with_earlier_serving(run, await players.check_serving(earlier_serving(run.folder)))
         if experiment.cluster:
             from .cluster import on_cluster
 
-            stagehand: Stagehand = await stack.enter_async_context(on_cluster(experiment, run))
+            executor: Executor = await stack.enter_async_context(on_cluster(experiment, run))
         else:
-            stagehand = stack.enter_context(directing(plan, cast, run.folder))
+            executor = stack.enter_context(scenario_runner(plan, players, run.folder))
         reused = stack.enter_context(writing(run, twins))
-        yield Batch(run, experiment, plan.twins, stagehand, reused, partial(expected_tokens, plan, reused))
+        yield Batch(run, experiment, plan.twins, executor, reused, partial(expected_tokens, plan, reused))
 
 
 @contextmanager

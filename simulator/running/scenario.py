@@ -15,11 +15,11 @@ from ...models.reply_cache import CACHE, ReplyCache
 from ...personas.injections import ContextInjection, Injection, ModelProfiler, NoInjection, PersonaInjection, Profiler
 from ...personas.persona import Persona, as_in_task
 from ..channels.channel import TextChannel
-from ..dialogue.loop import Stage, converse
+from ..dialogue.loop import Parts, converse
 from ..dialogue.outcome import decide
 from ..dialogue.seats import AgentSeat, Brief, CustomerSeat, DialogueOver, Transcript
 from ..experiment.plan import Plan
-from ..players.lineup import Cast
+from ..players.lineup import Players
 from ..records.dialogue import Dialogue, Ending, Scenario, messages
 
 if TYPE_CHECKING:
@@ -27,9 +27,9 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Director:
+class ScenarioRunner:
     plan: Plan
-    cast: Cast
+    players: Players
     telephony: "Telephony | None"
     folder: Path
     """Where the audio goes."""
@@ -41,18 +41,21 @@ class Director:
         # Not seeded by agent, injection or channel, so that twins meet the same customer.
         seed = f"{experiment.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
         cached = CACHE.set(ReplyCache(experiment.cache, seed) if experiment.cache else None)
-        world, transcript, maker = domain.start(task), Transcript(self.folder), self.cast.agents[scenario.agent]
+        world, transcript, maker = domain.start(task), Transcript(self.folder), self.players.agents[scenario.agent]
         profiler, call = maker.profiler(), None
         if self.telephony and scenario.line:
             call = self.telephony.call(scenario.line, seed, persona.speech, self.folder, maker.takes_audio)
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
-        agent_seat, customer = AgentSeat(transcript, domain, world, scenario.channel), self.cast.customer(domain, task)
+        agent_seat, customer = (
+            AgentSeat(transcript, domain, world, scenario.channel),
+            self.players.customer(domain, task),
+        )
         injection = _injection(scenario.injection, persona, profiler)
         try:
             try:
                 async with maker.join(agent_seat, call or TextChannel()) as (agent, channel):
-                    stage = Stage(customer, customer_seat, agent, agent_seat, channel, injection)
-                    ending, detail = await converse(stage, transcript, experiment.max_turns), ""
+                    parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
+                    ending, detail = await converse(parts, transcript, experiment.max_turns), ""
             finally:
                 CACHE.reset(cached)
                 transcript.closed = True
@@ -85,17 +88,17 @@ class Director:
 
 
 @contextmanager
-def directing(plan: Plan, cast: Cast, folder: Path) -> Generator[Director]:
+def scenario_runner(plan: Plan, players: Players, folder: Path) -> Generator[ScenarioRunner]:
     """Loads the speech engines, if the plan has calls."""
     experiment = plan.experiment
     if "voice" not in experiment.channel:
-        yield Director(plan, cast, None, folder)
+        yield ScenarioRunner(plan, players, None, folder)
         return
     from ..channels.voice import Telephony
 
     telephony = Telephony(experiment.lines, experiment.tts, experiment.asr, experiment.hear == "both")
-    with closing(telephony.studio):
-        yield Director(plan, cast, telephony, folder)
+    with closing(telephony.engines):
+        yield ScenarioRunner(plan, players, telephony, folder)
 
 
 def _injection(name: str, persona: Persona, profiler: Profiler) -> Injection:

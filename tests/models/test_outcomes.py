@@ -8,11 +8,11 @@ from helpers import json_lines
 from helpers.replies import chat_reply, read
 from helpers.runs import one_dialogue, play, report_of, says
 from helpers.servers import Refusal, Silence, tool_call
-from mmtau.models.protocols import Offer
+from mmtau.models.protocols import ToolConfig
 
 ONE_TURN = says("Hello.", "###STOP###")
 CALL = '{"name": "calculate", "arguments": {"expression": "1+1"}}'
-CALCULATE = Offer([{"type": "function", "function": {"name": "calculate", "parameters": {}}}])
+CALCULATE = ToolConfig([{"type": "function", "function": {"name": "calculate", "parameters": {}}}])
 
 
 @pytest.mark.parametrize(

@@ -15,10 +15,10 @@ from mmtau.models.apis.codec import Dialect, Request
 from mmtau.models.endpoints import Endpoint
 from mmtau.models.messages import UserMessage
 from mmtau.models.prices import listed_price
-from mmtau.models.protocols import Offer
+from mmtau.models.protocols import ToolConfig
 from mmtau.models.refusals import Refusal
 
-ANY_TOOL = Offer([{"type": "function", "function": {"name": "any", "parameters": {}}}])
+ANY_TOOL = ToolConfig([{"type": "function", "function": {"name": "any", "parameters": {}}}])
 
 
 @pytest.fixture(scope="module")

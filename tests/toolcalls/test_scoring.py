@@ -30,7 +30,8 @@ def five(level, *turns):
         (key[2], count) for key, count in counts_of(record, [guess for _, guess in turns]) if key[:2] == (level, "all")
     ]
     return tuple(
-        sum(c.above for k, c in counts if k == key) / sum(c.below for k, c in counts if k == key) for key in FIVE
+        sum(c.numerator for k, c in counts if k == key) / sum(c.denominator for k, c in counts if k == key)
+        for key in FIVE
     )
 
 
@@ -251,7 +252,7 @@ def test_an_unparsable_prediction_is_a_format_failure_in_every_format(mmtau, gue
 
 def test_a_skipped_call_costs_only_its_own_arguments():
     record = Record(id="r", turns=[{"query": "q", "actions": [note("Paris"), note("Rome")]}])
-    assert [count.above for _, count in arguments_of(record, [[note("Rome")]])] == [0, 1]
+    assert [count.numerator for _, count in arguments_of(record, [[note("Rome")]])] == [0, 1]
 
 
 def test_a_call_to_a_distractor_lowers_precision():

@@ -12,7 +12,7 @@ from ...inputs.errors import InputError
 from ...models.local.loading import LocalModel
 from ...models.local.prompting import render
 from ...simulator.experiment.distractors import Lookalikes
-from ..chat import NO_ANSWER, as_messages, offer_of
+from ..chat import NO_ANSWER, as_messages, tool_config_of
 from ..records import Record
 from ..running import chosen, with_candidates
 from .trainer import Example
@@ -64,7 +64,7 @@ class Examples:
         raise InputError(f"Hardly any example fits in {self._longest} tokens. Raise --max-length.")
 
     def _example(self, record: Record, rng: Random) -> Example | None:
-        messages, tools, model = as_messages(record), offer_of(record).tools, self._model
+        messages, tools, model = as_messages(record), tool_config_of(record).tools, self._model
         own = [at for at, m in enumerate(messages) if m["role"] == "assistant" and m["content"] != NO_ANSWER]
         if not own:
             return None

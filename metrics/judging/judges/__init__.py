@@ -19,7 +19,7 @@ class Judge(Protocol):
 
 
 @dataclass(frozen=True)
-class Appointment:
+class NamedJudge:
     """A judge, and all that makes it this judge and no other."""
 
     name: str
@@ -27,15 +27,15 @@ class Appointment:
     identity: dict[str, Any] = field(default_factory=dict[str, Any])
 
 
-def appoint(role: Role) -> Appointment:
+def make_judge(role: Role) -> NamedJudge:
     """Checks the name, key and prompts. It sends no request."""
     identity = role.model_dump(include={"model", "params"})
     if role.is_code:
         code = role.code()
-        return Appointment(role.label, CodeJudge(code, role.params), identity | {"code": source_digest(code)})
+        return NamedJudge(role.label, CodeJudge(code, role.params), identity | {"code": source_digest(code)})
     if is_model_name(role.reference):
         judge = ModelJudge(role)
-        return Appointment(role.label, judge, identity | {"prompts": judge.prompts})
+        return NamedJudge(role.label, judge, identity | {"prompts": judge.prompts})
     hint = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, your code as python:module:name, or a file of labels."
     name = choose(role.reference, ["rules"], "judge", hint)
-    return Appointment(role.name or name, CodeJudge(by_rule), {"model": name, "code": VERSION})
+    return NamedJudge(role.name or name, CodeJudge(by_rule), {"model": name, "code": VERSION})

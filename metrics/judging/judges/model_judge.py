@@ -25,7 +25,7 @@ _TASK_SLOT = re.compile(r"\{\{\s*task\s*\}\}")
 
 
 @dataclass
-class _Sitting:
+class _RulingCost:
     """What one ruling has cost, and what was left out for it."""
 
     usage: Usage = field(default_factory=Usage)
@@ -47,13 +47,13 @@ class ModelJudge:
         return await self.answer(questions(case, module))
 
     async def answer(self, asked: list[Question], **slots: str) -> Ruling:
-        sitting = _Sitting()
+        cost = _RulingCost()
         labels: list[Label] = []
         status: Status = "labelled"
         trouble = ""
         for question in asked:
             try:
-                labels += await self._fit(question, fill(self.prompts[question.prompt], **slots), sitting)
+                labels += await self._fit(question, fill(self.prompts[question.prompt], **slots), cost)
             except CannotTell as reason:
                 labels += reason.decided
                 status = "abstained"
@@ -62,9 +62,9 @@ class ModelJudge:
                 status = "failed"
                 trouble = f"{getattr(error, 'fault', 'unusable twice')}: {error}"
                 break
-        return Ruling(status=status, labels=tuple(labels), note=trouble or sitting.note, usage=sitting.usage)
+        return Ruling(status=status, labels=tuple(labels), note=trouble or cost.note, usage=cost.usage)
 
-    async def _fit(self, question: Question, task: str, sitting: _Sitting) -> list[Label]:
+    async def _fit(self, question: Question, task: str, cost: _RulingCost) -> list[Label]:
         """Asks with the whole record, and then with less of it for as long as it is too long."""
         opening = self.prompts["judge"]
         system = SystemMessage(fill(opening, task=task, schema=json.dumps(SHARED_SCHEMA, separators=(",", ":"))))
@@ -75,31 +75,31 @@ class ModelJudge:
             if too_long and len(record.text) >= too_long[0]:
                 continue
             try:
-                labels = await self._ask_twice(question, [system, record], sitting)
+                labels = await self._ask_twice(question, [system, record], cost)
             except ServerError as error:
                 if not error.needs_shorter_prompt:
                     raise
                 too_long = len(record.text), error
             else:
-                sitting.note = abridgement.note or sitting.note
+                cost.note = abridgement.note or cost.note
                 return labels
         assert too_long
         raise too_long[1]
 
-    async def _ask_twice(self, question: Question, messages: list[ChatMessage], sitting: _Sitting) -> list[Label]:
+    async def _ask_twice(self, question: Question, messages: list[ChatMessage], cost: _RulingCost) -> list[Label]:
         """A provider's cache tells schemas apart, so the question's own is kept for when a point was skipped."""
         is_own_server = self.serving is not None and self.serving.server in KNOWN_SERVERS
-        reply = await self._ask(messages, question.schema() if is_own_server else SHARED_SCHEMA, sitting)
+        reply = await self._ask(messages, question.schema() if is_own_server else SHARED_SCHEMA, cost)
         try:
             return question.read(reply)
         except Unusable as problem:
             objection = fill(self.prompts["again"], problem=str(problem))
         again = [*messages, AssistantMessage(reply or "(nothing)"), UserMessage(objection)]
-        return question.read(await self._ask(again, question.schema(), sitting))
+        return question.read(await self._ask(again, question.schema(), cost))
 
-    async def _ask(self, messages: list[ChatMessage], schema: dict[str, Any], sitting: _Sitting) -> str:
+    async def _ask(self, messages: list[ChatMessage], schema: dict[str, Any], cost: _RulingCost) -> str:
         async with self._openings.after_the_first(messages):
-            return (await self.model.complete_as_json(messages, sitting, schema)).text
+            return (await self.model.complete_as_json(messages, cost, schema)).text
 
 
 def _read_prompts(own_folder: str | None) -> dict[str, str]:

@@ -56,5 +56,5 @@ def alpha(items: Iterable[Sequence[bool]]) -> float | None:
     return None if observed is None else 1 - observed
 
 
-def _ratio(above: float, below: float) -> float | None:
-    return above / below if below else None
+def _ratio(numerator: float, denominator: float) -> float | None:
+    return numerator / denominator if denominator else None

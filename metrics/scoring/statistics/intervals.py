@@ -38,19 +38,19 @@ class Weighted:
             sums += rng.standard_exponential((DRAWS, len(part))) @ part
         return cls(sums, pseudo)
 
-    def share(self, above: int, below: int, task_size: float) -> Floats:
+    def share(self, numerator: int, denominator: int, task_size: float) -> Floats:
         right, wrong = task_size * self.pseudo.T
-        return (self.sums[:, above] + right) / (self.sums[:, below] + right + wrong)
+        return (self.sums[:, numerator] + right) / (self.sums[:, denominator] + right + wrong)
 
-    def paired_ratio(self, above: int, below: int, task_size: float) -> Floats:
+    def paired_ratio(self, numerator: int, denominator: int, task_size: float) -> Floats:
         """Here each pseudo-task passes on one side only, or a ratio of 1 could never be doubted."""
         only_above, only_below = task_size * self.pseudo.T
-        return (self.sums[:, above] + only_above) / (self.sums[:, below] + only_below)
+        return (self.sums[:, numerator] + only_above) / (self.sums[:, denominator] + only_below)
 
-    def mean(self, above: int, below: int, value: float, tasks: int) -> Floats:
+    def mean(self, numerator: int, denominator: int, value: float, tasks: int) -> Floats:
         """A count has no "all wrong" to lean on, so its draws are widened as a t interval widens a normal one."""
         widening = t_quantile(tasks - 1) / _Z * np.sqrt((tasks + 1) / (tasks - 1))
-        return value + (self.sums[:, above] / self.sums[:, below] - value) * widening
+        return value + (self.sums[:, numerator] / self.sums[:, denominator] - value) * widening
 
 
 def interval(draws: Floats, value: float) -> tuple[float, float]:

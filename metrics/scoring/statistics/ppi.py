@@ -47,13 +47,15 @@ def correct(reference: Floats, judged: Floats, others: Floats, tasks: NDArray[np
 
 
 def _pooled(reference: Floats, judged: Floats, others: Floats, trust: float) -> tuple[float, float]:
-    above, below = reference.mean(axis=0) + (trust * (others.mean(axis=0) - judged.mean(axis=0)) if trust else 0)
-    return float(above), float(below)
+    numerator, denominator = reference.mean(axis=0) + (
+        trust * (others.mean(axis=0) - judged.mean(axis=0)) if trust else 0
+    )
+    return float(numerator), float(denominator)
 
 
 def _solve(reference: Floats, judged: Floats, others: Floats, trust: float) -> float:
-    above, below = _pooled(reference, judged, others, trust)
-    return above / below
+    numerator, denominator = _pooled(reference, judged, others, trust)
+    return numerator / denominator
 
 
 def _residuals(table: Floats, value: float) -> Floats:

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from ....inputs.errors import InputError, choose
 from ...dialogue.seats import Agent, AgentSeat
-from .agent import FLAWS, Desk, Script
-from .retail import RetailDesk
-from .telecom import TelecomDesk
+from .agent import FLAWS, BaselineAgent, Script
+from .retail import RetailAgent
+from .telecom import TelecomAgent
 
 BUILT_IN_AGENTS = ("baseline", "idle", "hand-over")
-_DESKS: dict[str, type[Desk]] = {"retail": RetailDesk, "telecom": TelecomDesk}
+_AGENTS: dict[str, type[BaselineAgent]] = {"retail": RetailAgent, "telecom": TelecomAgent}
 
 
 class Baseline:
@@ -21,7 +21,7 @@ class Baseline:
 
     async def reply(self, seat: AgentSeat) -> str:
         if self._script is None:
-            self._script = _DESKS[seat.domain](seat, self._flaws).serve()
+            self._script = _AGENTS[seat.domain](seat, self._flaws).serve()
         return next(self._script)
 
 

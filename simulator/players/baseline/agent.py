@@ -35,7 +35,7 @@ class GiveUp(Exception):
     """This request cannot be finished."""
 
 
-class Desk(ABC):
+class BaselineAgent(ABC):
     intents: dict[str, str]
     """What a customer can want, and the words that show it. The first match wins."""
 

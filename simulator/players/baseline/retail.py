@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from ....domains.database import Record
 from ...dialogue.seats import AgentSeat
 from ...language.normaliser import says, words
-from .agent import Desk, HandOver, Script
+from .agent import BaselineAgent, HandOver, Script
 from .listening import email_in, name_in, numbers, places_of, without_address
 from .retail_changes import Change, Question, Refusal, work_out
 from .retail_replies import about_order, about_payment_methods, about_product, about_tracking
@@ -40,7 +40,7 @@ _WHEN_NOT_FOUND = (
 )
 
 
-class RetailDesk(Desk):
+class RetailAgent(BaselineAgent):
     intents = _QUESTIONS | _CHANGES
 
     def __init__(self, seat: AgentSeat, flaws: frozenset[str]) -> None:

@@ -7,7 +7,7 @@ from ....domains.database import Record
 from ....domains.telecom.accounts import TODAY
 from ...dialogue.seats import AgentSeat
 from ...language.normaliser import says, words
-from .agent import ATTEMPTS, NO, YES, Desk, HandOver, Script
+from .agent import ATTEMPTS, NO, YES, BaselineAgent, HandOver, Script
 from .listening import numbers
 
 MOST_GB = 2
@@ -37,7 +37,7 @@ _CHECKLIST = (
 )
 
 
-class TelecomDesk(Desk):
+class TelecomAgent(BaselineAgent):
     intents = {  # noqa: RUF012
         "plan": r"(change|switch|another|different|new|move) (\w+ ){0,3}plan",
         "suspend": r"suspend|pause|on hold|freeze",

@@ -13,7 +13,7 @@ from .tool_server import ToolServer
 _WAYS_IN = {"http": "http:HttpAgent", "mqtt": "mqtt:MqttAgent", "ws": "phone.call:PhoneAgent"}
 
 
-class OutsideAgent(Protocol):
+class RemoteAgent(Protocol):
     async def check(self) -> None:
         """Raises InputError if nothing answers at its address."""
         ...
@@ -25,7 +25,7 @@ class OutsideAgent(Protocol):
     async def close(self) -> None: ...
 
 
-def outside_agent(role: Role, tools: ToolServer) -> OutsideAgent:
+def remote_agent(role: Role, tools: ToolServer) -> RemoteAgent:
     address = Address.of(role)
     module, _, name = _WAYS_IN[address.scheme].partition(":")
     return getattr(import_module(f"{__name__}.{module}"), name)(role, address, tools)

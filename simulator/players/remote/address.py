@@ -63,7 +63,7 @@ class Address:
         """Only a secure address goes through one: a plain one is an agent close by."""
         return proxy_for(self.url) if self.is_secure else None
 
-    async def knock(self) -> None:
+    async def check_listening(self) -> None:
         """Raises InputError unless something listens there, with a trusted certificate if it needs one."""
         if self.proxy:
             return  # only the protocol's own client can go through it

@@ -32,7 +32,7 @@ class HttpAgent(TurnByTurn):
         self._address = address
 
     async def check(self) -> None:
-        await self._address.knock()
+        await self._address.check_listening()
         if not self._address.proxy:
             return
         with suppress(aiohttp.ClientError, TimeoutError):  # it was reached, whatever it makes of a HEAD

@@ -16,7 +16,7 @@ from .address import MAX_MESSAGE_BYTES
 
 
 @dataclass
-class Lease:
+class ToolSession:
     url: str
     token: str
     seat: AgentSeat
@@ -42,19 +42,19 @@ class ToolServer:
 
     def __init__(self, at: str) -> None:
         self._at = at
-        self._leases: dict[str, Lease] = {}
+        self._sessions: dict[str, ToolSession] = {}
         self._url = ""
         self._running: tuple[Any, asyncio.Task[None]] | None = None
 
     @asynccontextmanager
-    async def lease(self, seat: AgentSeat) -> AsyncGenerator[Lease]:
+    async def session(self, seat: AgentSeat) -> AsyncGenerator[ToolSession]:
         self.start()
         token = secrets.token_urlsafe(24)
-        self._leases[token] = Lease(self._url, token, seat)
+        self._sessions[token] = ToolSession(self._url, token, seat)
         try:
-            yield self._leases[token]
+            yield self._sessions[token]
         finally:
-            del self._leases[token]
+            del self._sessions[token]
 
     def start(self) -> None:
         if self._running:
@@ -78,8 +78,8 @@ class ToolServer:
             server.should_exit = True
             await task
 
-    def _lease_of(self, request: Any) -> Lease | None:
-        return self._leases.get(request.headers.get("authorization", "").rpartition(" ")[2])
+    def _session_of(self, request: Any) -> ToolSession | None:
+        return self._sessions.get(request.headers.get("authorization", "").rpartition(" ")[2])
 
     def _app(self) -> Any:
         from mcp import types
@@ -89,8 +89,8 @@ class ToolServer:
         from starlette.responses import PlainTextResponse
 
         async def list_tools(context: Any, _: Any) -> types.ListToolsResult:
-            lease = self._lease_of(context.request)
-            functions = [tool["function"] for tool in lease.seat.tools] if lease else []
+            session = self._session_of(context.request)
+            functions = [tool["function"] for tool in session.seat.tools] if session else []
             return types.ListToolsResult(
                 tools=[
                     types.Tool(name=f["name"], description=f["description"], input_schema=f["parameters"])
@@ -99,8 +99,10 @@ class ToolServer:
             )
 
         async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
-            lease = self._lease_of(context.request)
-            result = await lease.call(call.name, call.arguments) if lease else ToolResult("Error: no dialogue.", True)
+            session = self._session_of(context.request)
+            result = (
+                await session.call(call.name, call.arguments) if session else ToolResult("Error: no dialogue.", True)
+            )
             return types.CallToolResult(content=[types.TextContent(text=result.content)], is_error=result.error)
 
         tools = Server("mmtau", on_list_tools=list_tools, on_call_tool=call_tool).streamable_http_app(
@@ -112,7 +114,7 @@ class ToolServer:
         )
 
         async def guarded(scope: Any, receive: Any, send: Any) -> None:
-            allowed = scope["type"] == "lifespan" or self._lease_of(Request(scope))
+            allowed = scope["type"] == "lifespan" or self._session_of(Request(scope))
             refusal = PlainTextResponse("Send the token of a dialogue in progress, as a bearer token.", 401)
             await (tools if allowed else refusal)(scope, receive, send)
 

@@ -18,7 +18,7 @@ from ....models.usage import Usage
 from ...channels.channel import Channel
 from ...dialogue.seats import MAX_REPLY_CHARACTERS, Agent, AgentSeat, DialogueOver
 from .address import MAX_MESSAGE_BYTES
-from .tool_server import Lease, ToolServer
+from .tool_server import ToolServer, ToolSession
 
 PROTOCOL = 1
 
@@ -49,8 +49,8 @@ class Answer(BaseModel, defer_build=True):
 class TurnTaker:
     """Each request holds the whole dialogue so far, so the agent need keep nothing."""
 
-    def __init__(self, exchange: Exchange, lease: Lease, params: dict[str, Any]) -> None:
-        self._exchange, self._lease, self._params = exchange, lease, params
+    def __init__(self, exchange: Exchange, session: ToolSession, params: dict[str, Any]) -> None:
+        self._exchange, self._session, self._params = exchange, session, params
         self._dialogue = uuid.uuid4().hex  # a scenario's id would give the task away
         self._history: list[dict[str, Any]] = []
 
@@ -82,7 +82,7 @@ class TurnTaker:
             "policy": seat.policy,
             "profile": seat.profile,
             "tools": seat.tools,
-            "mcp": {"url": self._lease.url, "token": self._lease.token},
+            "mcp": {"url": self._session.url, "token": self._session.token},
             "params": self._params,
             "messages": self._history,
             "audio": audio,
@@ -92,7 +92,7 @@ class TurnTaker:
             answered = await self._exchange(request, stopwatch)
         finally:
             seat.usage += Usage(calls=1, seconds=stopwatch.seconds, cost=None)
-            self._lease.raise_if_over()
+            self._session.raise_if_over()
         if len(answered) > MAX_MESSAGE_BYTES:
             raise DialogueOver("agent_unusable", f"its answer is over {MAX_MESSAGE_BYTES:,} bytes")
         try:
@@ -123,5 +123,5 @@ class TurnByTurn(ABC):
 
     @asynccontextmanager
     async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:
-        async with self._tools.lease(seat) as lease:
-            yield TurnTaker(self.exchange, lease, self._params), channel
+        async with self._tools.session(seat) as session:
+            yield TurnTaker(self.exchange, session, self._params), channel

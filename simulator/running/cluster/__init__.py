@@ -14,7 +14,7 @@ from ....models.machine import cores, import_extra
 from ...experiment.settings import Experiment
 from ...records.dialogue import Dialogue, Scenario
 from ...records.folder import Run, write_whole
-from .bundle import Luggage, pack
+from .bundle import WorkerBundle, pack
 from .worker import Worker, fingerprints
 
 TRIES = 3
@@ -22,81 +22,81 @@ SECONDS_TO_START = 600
 
 
 @dataclass
-class _Hand:
+class _Actor:
     actor: Any
     busy: int = 0
 
 
-class Crew:
+class WorkerPool:
     """A worker that dies is replaced if the cluster has room, and its dialogues are played again elsewhere."""
 
-    def __init__(self, ray: Any, luggage: Luggage, run: Run) -> None:
-        self._ray, self._luggage, self._run = ray, ray.put(luggage), run
-        self._hands: list[_Hand] = []
-        self._hiring: set[asyncio.Task[None]] = set()
+    def __init__(self, ray: Any, bundle: WorkerBundle, run: Run) -> None:
+        self._ray, self._bundle, self._run = ray, ray.put(bundle), run
+        self._workers: list[_Actor] = []
+        self._starting: set[asyncio.Task[None]] = set()
 
-    async def gather(self, workers: int) -> None:
+    async def start(self, workers: int) -> None:
         """Work begins with the first that is ready."""
         for _ in range(workers):
-            self._hiring.add(asyncio.create_task(self._hire()))
+            self._starting.add(asyncio.create_task(self._start_worker()))
         await self._least_busy()
 
     async def play(self, scenario: Scenario) -> Dialogue | None:
         for _ in range(TRIES):
-            hand = await self._least_busy()
-            hand.busy += 1
+            worker = await self._least_busy()
+            worker.busy += 1
             try:
-                record, clips = await hand.actor.play.remote(scenario)
+                record, clips = await worker.actor.play.remote(scenario)
             except self._ray.exceptions.RayActorError:
-                self._replace(hand)
+                self._replace(worker)
                 continue
             finally:
-                hand.busy -= 1
+                worker.busy -= 1
             for reference, clip in clips.items():
                 if not (self._run.folder / reference).exists():
                     await asyncio.to_thread(write_whole, self._run.folder / reference, clip)
             return Dialogue.model_validate_json(record)
         return None
 
-    async def dismiss(self) -> None:
-        for task in self._hiring:
+    async def close(self) -> None:
+        for task in self._starting:
             task.cancel()
         with suppress(TimeoutError):
-            closing = asyncio.gather(*(hand.actor.close.remote() for hand in self._hands), return_exceptions=True)
+            closing = asyncio.gather(*(worker.actor.close.remote() for worker in self._workers), return_exceptions=True)
             await asyncio.wait_for(closing, 5)
 
-    async def _hire(self) -> None:
+    async def _start_worker(self) -> None:
         actor = (
             self._ray.remote(Worker).options(num_cpus=1, max_concurrency=4096, scheduling_strategy="SPREAD").remote()
         )
-        theirs: dict[str, str] = await actor.set_up.remote(self._luggage)
+        theirs: dict[str, str] = await actor.set_up.remote(self._bundle)
         if other := [key for key, ours in fingerprints(self._run.manifest).items() if theirs.get(key) != ours]:
             raise InputError(f"{other[0]} is not the same there")
-        self._hands.append(_Hand(actor))
+        self._workers.append(_Actor(actor))
 
-    def _replace(self, hand: _Hand) -> None:
-        if hand in self._hands:
-            self._hands.remove(hand)
-            self._ray.kill(hand.actor)
-            self._hiring.add(asyncio.create_task(self._hire()))
+    def _replace(self, worker: _Actor) -> None:
+        if worker in self._workers:
+            self._workers.remove(worker)
+            self._ray.kill(worker.actor)
+            self._starting.add(asyncio.create_task(self._start_worker()))
 
-    async def _least_busy(self) -> _Hand:
-        while not self._hands:
-            if not (waiting := [task for task in self._hiring if not task.done()]):
-                failure = next(filter(None, (task.exception() for task in self._hiring)))
+    async def _least_busy(self) -> _Actor:
+        while not self._workers:
+            if not (waiting := [task for task in self._starting if not task.done()]):
+                failure = next(filter(None, (task.exception() for task in self._starting)))
                 reason = describe_exception(getattr(failure, "cause", None) or failure).splitlines()[0]
                 raise InputError(f"No worker could start: {reason}. Each needs mmtau, and any module that you name.")
             done, _ = await asyncio.wait(waiting, timeout=SECONDS_TO_START, return_when=asyncio.FIRST_COMPLETED)
             if not done:
                 raise InputError("The cluster has had no free core for ten minutes. Free one, then run this again.")
-        return min(self._hands, key=lambda hand: hand.busy)
+        return min(self._workers, key=lambda worker: worker.busy)
 
 
 @asynccontextmanager
-async def on_cluster(experiment: Experiment, run: Run) -> AsyncGenerator[Crew]:
+async def on_cluster(experiment: Experiment, run: Run) -> AsyncGenerator[WorkerPool]:
     """`local` starts Ray on this machine. Anything else is the address of a running cluster."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    ray, luggage = import_extra("ray", "ray"), pack(experiment, run.manifest.serving)
+    ray, bundle = import_extra("ray", "ray"), pack(experiment, run.manifest.serving)
     local = {"num_cpus": cores(), "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
         options = local if experiment.cluster == "local" else {}
@@ -104,11 +104,11 @@ async def on_cluster(experiment: Experiment, run: Run) -> AsyncGenerator[Crew]:
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"--cluster {experiment.cluster}: {error} Give `local`, or a Ray cluster's address.") from None
     try:
-        crew = Crew(ray, luggage, run)
+        pool = WorkerPool(ray, bundle, run)
         try:
-            await crew.gather(max(1, min(int(ray.cluster_resources().get("CPU", 1)), experiment.concurrency)))
-            yield crew
+            await pool.start(max(1, min(int(ray.cluster_resources().get("CPU", 1)), experiment.concurrency)))
+            yield pool
         finally:
-            await crew.dismiss()
+            await pool.close()
     finally:
         ray.shutdown()

@@ -16,11 +16,11 @@ from ...experiment.settings import Experiment
 from ...players.remote.address import AGENT_KEY, MQTT_USERNAME
 
 MAX_BYTES = 256 * MEGABYTE
-_STAY_BEHIND = ("out", "judge", "metric", "cluster", "cache", "against")
+_NOT_SENT = ("out", "judge", "metric", "cluster", "cache", "against")
 
 
 @dataclass(frozen=True)
-class Luggage:
+class WorkerBundle:
     settings: dict[str, Any]
     files: dict[str, bytes] = field(repr=False)
     environment: dict[str, str] = field(repr=False)
@@ -39,7 +39,7 @@ class Luggage:
         return Experiment(**{key: with_paths(key, value, unpacked) for key, value in self.settings.items()})
 
 
-def pack(experiment: Experiment, serving: dict[str, Serving]) -> Luggage:
+def pack(experiment: Experiment, serving: dict[str, Serving]) -> WorkerBundle:
     files: dict[str, bytes] = {}
 
     def take(path: Path) -> Path:
@@ -49,12 +49,12 @@ def pack(experiment: Experiment, serving: dict[str, Serving]) -> Luggage:
                 raise InputError(f"{path}: over {MAX_BYTES // MEGABYTE} MB would have to be sent to each worker.")
         return path.resolve()
 
-    settings = {key: getattr(experiment, key) for key in experiment.model_fields_set if key not in _STAY_BEHIND}
+    settings = {key: getattr(experiment, key) for key in experiment.model_fields_set if key not in _NOT_SENT}
     # Names are fixed first, as the name of a `python:` player would change with its path.
     settings["agent"] = tuple(role.model_copy(update={"name": role.label}) for role in experiment.agent)
     settings["domain"] = tuple(str(Path(name).absolute()) if is_folder(name) else name for name in experiment.domain)
     settings = {key: value if key == "twin" else with_paths(key, value, take) for key, value in settings.items()}
-    return Luggage(settings, files, {name: os.environ[name] for name in _variables(experiment)}, serving)
+    return WorkerBundle(settings, files, {name: os.environ[name] for name in _variables(experiment)}, serving)
 
 
 def _files_at(path: Path, is_data: bool) -> list[Path]:

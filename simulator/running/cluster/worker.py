@@ -8,34 +8,34 @@ from pathlib import Path
 
 from ....models.machine import CORES_VARIABLE
 from ...experiment.plan import DIGESTED, Plan
-from ...players.lineup import Cast
+from ...players.lineup import Players
 from ...records.dialogue import Scenario
 from ...records.manifest import Manifest
-from ..scenario import Director, directing
-from .bundle import Luggage
+from ..scenario import ScenarioRunner, scenario_runner
+from .bundle import WorkerBundle
 
 
 class Worker:
-    _director: Director
+    _runner: ScenarioRunner
 
     def __init__(self) -> None:
         self._kept = ExitStack()
 
-    async def set_up(self, luggage: Luggage) -> dict[str, str]:
+    async def set_up(self, bundle: WorkerBundle) -> dict[str, str]:
         """Loads the worlds and the speech models, once. Returns its version, and digests of what it plays."""
         os.environ[CORES_VARIABLE] = "1"
         folder = Path(self._kept.enter_context(tempfile.TemporaryDirectory(prefix="mmtau-worker-")))
-        experiment = luggage.unpack(folder)
-        cast = Cast(experiment, domains := experiment.load_domains())
-        cast.assume_serving(luggage.serving)
-        plan = Plan(experiment, domains, cast.cannot_play)
-        self._director = self._kept.enter_context(directing(plan, cast, folder))
-        return fingerprints(plan.manifest(cast.prompts))
+        experiment = bundle.unpack(folder)
+        players = Players(experiment, domains := experiment.load_domains())
+        players.assume_serving(bundle.serving)
+        plan = Plan(experiment, domains, players.cannot_play)
+        self._runner = self._kept.enter_context(scenario_runner(plan, players, folder))
+        return fingerprints(plan.manifest(players.prompts))
 
     async def play(self, scenario: Scenario) -> tuple[str, dict[str, bytes]]:
         """The dialogue as JSON, and its clips by their place in a run folder."""
-        with tempfile.TemporaryDirectory(dir=self._director.folder) as scratch:
-            dialogue = await replace(self._director, folder=Path(scratch)).play(scenario)
+        with tempfile.TemporaryDirectory(dir=self._runner.folder) as scratch:
+            dialogue = await replace(self._runner, folder=Path(scratch)).play(scenario)
             return dialogue.model_dump_json(), _clips(Path(scratch))
 
     async def close(self) -> None:

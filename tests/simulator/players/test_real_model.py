@@ -8,7 +8,7 @@ import pytest
 from helpers.runs import play, report_of
 from helpers.servers import ollama
 from mmtau.models.messages import AssistantMessage, RequestedCall, ToolResultMessage, UserMessage
-from mmtau.models.protocols import Offer
+from mmtau.models.protocols import ToolConfig
 from mmtau.models.roles import Role
 from mmtau.models.usage import OwnMeter
 
@@ -73,7 +73,7 @@ def test_a_text_and_voice_batch_is_played_and_judged_through_each_api(small, mmt
 async def test_a_tool_call_and_its_result_go_both_ways_through_each_api(small, api):
     """The calls in its history show the model how to make another."""
     parameters = {"type": "object", "properties": {"city": {"type": "string"}}}
-    offer = Offer([{"type": "function", "function": {"name": "weather", "parameters": parameters}}])
+    tool_config = ToolConfig([{"type": "function", "function": {"name": "weather", "parameters": parameters}}])
     history = []
     for city in ("Paris", "Rome", "London", "Berlin", "Madrid"):
         made = AssistantMessage("", (RequestedCall(city, "weather", {"city": city}),))
@@ -82,9 +82,9 @@ async def test_a_tool_call_and_its_result_go_both_ways_through_each_api(small, a
     history.append(UserMessage("Weather in Oslo?"))
     model = Role(**small, api=api).connect()
     try:
-        first = await model.complete(history, OwnMeter(), offer, will_continue=True)
-        history += [first.message, *offer.results([(call.id, "Sunny.") for call in first.calls])]
-        second = await model.complete(history, OwnMeter(), offer, will_continue=True)
+        first = await model.complete(history, OwnMeter(), tool_config, will_continue=True)
+        history += [first.message, *tool_config.results([(call.id, "Sunny.") for call in first.calls])]
+        second = await model.complete(history, OwnMeter(), tool_config, will_continue=True)
     finally:
         await model.close()
     assert first.outcome == "native_call"

@@ -8,8 +8,8 @@ from ....channels.channel import Carried
 from ....channels.voice import VoiceChannel
 from ....dialogue.seats import Transcript
 from ....records.events import Aside, Purpose
-from .listening import PAUSE_SECONDS, Ear, Span, without_silence
 from .stream import Stream, Utterance
+from .voice_activity import PAUSE_SECONDS, Span, VoiceActivity, without_silence
 
 AFTER_SECONDS = 1.5
 _STILL_SPEAKING = 0.1
@@ -36,9 +36,11 @@ class Asides:
             clips[purpose] = await voice.utter("customer", wanted[purpose][1], without_silence)
         return cls(chances, clips, Random(f"asides/{voice.caller.seed}"))
 
-    def for_turn(self, stream: Stream, ear: Ear, transcript: Transcript, after: float) -> "CuttingIn | None":
+    def for_turn(
+        self, stream: Stream, activity: VoiceActivity, transcript: Transcript, after: float
+    ) -> "CuttingIn | None":
         drawn: list[Purpose] = [purpose for purpose, chance in self.chances.items() if self.rng.random() < chance]
-        return CuttingIn(drawn[0], *self.clips[drawn[0]], stream, ear, transcript, after) if drawn else None
+        return CuttingIn(drawn[0], *self.clips[drawn[0]], stream, activity, transcript, after) if drawn else None
 
 
 @dataclass
@@ -49,7 +51,7 @@ class CuttingIn:
     carried: Carried
     sound: Audio
     stream: Stream
-    ear: Ear
+    activity: VoiceActivity
     transcript: Transcript
     after: float
     _utterance: Utterance | None = None
@@ -68,7 +70,7 @@ class CuttingIn:
         if utterance.start is None:
             return True
         reach = next(
-            (end for began, end in self.ear.spans(self.after)[::-1] if began <= utterance.start), utterance.start
+            (end for began, end in self.activity.spans(self.after)[::-1] if began <= utterance.start), utterance.start
         )
         is_silent, is_late = now - reach > PAUSE_SECONDS + _STILL_SPEAKING, reach > (utterance.end or now) + self._grace
         if is_silent and self._stopped_at is None and self._was_stopped(utterance.start, reach):

@@ -19,10 +19,10 @@ from ....dialogue.seats import Agent, AgentSeat, DialogueOver, transcript_of
 from ....records.dialogue import messages
 from ....records.events import Message
 from ..address import MAX_MESSAGE_BYTES, Address
-from ..tool_server import Lease, ToolServer
+from ..tool_server import ToolServer, ToolSession
 from .asides import Asides
-from .listening import Ear, Span, without_silence
 from .stream import FRAME_SECONDS, Stream, Utterance
+from .voice_activity import Span, VoiceActivity, without_silence
 
 GREETING_SECONDS = 3.0
 END_OF_TURN_SECONDS = 1.2
@@ -37,18 +37,18 @@ class PhoneAgent:
         self._role, self._address, self._tools = role, address, tools
 
     async def check(self) -> None:
-        await self._address.knock()
+        await self._address.check_listening()
 
     @asynccontextmanager
     async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:
         assert isinstance(channel, VoiceChannel)
         asides = await Asides.prepared(channel)
-        async with self._tools.lease(seat) as lease, AsyncExitStack() as line:
+        async with self._tools.session(seat) as session, AsyncExitStack() as line:
             own = {key: v if isinstance(v, str) else json.dumps(v) for key, v in self._role.params.items()}
-            ours = {"mcp_url": lease.url, "mcp_token": lease.token, "domain": seat.domain, "policy": seat.policy}
+            ours = {"mcp_url": session.url, "mcp_token": session.token, "domain": seat.domain, "policy": seat.policy}
             stream = Stream(await asyncio.to_thread(self._dial, line), own | ours)
             try:
-                call = LiveCall(stream, channel, asides, lease, self._role.timeout or PATIENCE_SECONDS)
+                call = LiveCall(stream, channel, asides, session, self._role.timeout or PATIENCE_SECONDS)
                 await call.hear_greeting()
                 yield call, call
             finally:
@@ -81,9 +81,11 @@ class PhoneAgent:
 class LiveCall:
     """The line stays open while mmtau transcribes, thinks and synthesises, and none of that time is measured."""
 
-    def __init__(self, stream: Stream, voice: VoiceChannel, asides: Asides, lease: Lease, seconds: float) -> None:
-        self._stream, self._voice, self._asides, self._lease, self._seconds = stream, voice, asides, lease, seconds
-        self._ear, self._transcript = Ear(stream), transcript_of(lease.seat)
+    def __init__(
+        self, stream: Stream, voice: VoiceChannel, asides: Asides, session: ToolSession, seconds: float
+    ) -> None:
+        self._stream, self._voice, self._asides, self._session, self._seconds = stream, voice, asides, session, seconds
+        self._activity, self._transcript = VoiceActivity(stream), transcript_of(session.seat)
         self._heard_until, self._silences = 0.0, 0
         self._unheard = ""
         """What the agent said while the customer was already preparing to speak."""
@@ -133,10 +135,10 @@ class LiveCall:
     ) -> tuple[Carried, list[Span]] | None:
         """All that the agent says from now until it falls silent. None if it has not begun within `patience`."""
         stream, began = self._stream, self._stream.now
-        cutting_in = self._asides.for_turn(stream, self._ear, self._transcript, after) if may_cut_in else None
+        cutting_in = self._asides.for_turn(stream, self._activity, self._transcript, after) if may_cut_in else None
 
         def has_finished() -> bool:
-            spans, now = self._ear.spans(self._heard_until), stream.now
+            spans, now = self._activity.spans(self._heard_until), stream.now
             if spans and spans[-1][1] - began > self._seconds:
                 raise DialogueOver("agent_timeout", f"it was still talking after {self._seconds:g} s")
             if cutting_in and now - began < self._seconds and cutting_in.is_under_way(spans):
@@ -151,11 +153,11 @@ class LiveCall:
 
         while True:
             await self._until(has_finished)
-            if not (spans := self._ear.spans(self._heard_until)):
+            if not (spans := self._activity.spans(self._heard_until)):
                 return None
             start, end = max(0, spans[0][0] - _MARGIN), spans[-1][1] + _MARGIN
             carried = await self._voice.overhear(stream.agent_audio(start, end))
-            if self._ear.spans(self._heard_until)[-1:] == spans[-1:]:  # or it had only paused
+            if self._activity.spans(self._heard_until)[-1:] == spans[-1:]:  # or it had only paused
                 break
         self._heard_until = end
         carried["said"] = " ".join(_taken(stream.reported.said)) or carried["said"]
@@ -163,9 +165,9 @@ class LiveCall:
 
     async def _until(self, holds: Callable[[], bool]) -> None:
         while not holds():
-            self._lease.raise_if_over()
+            self._session.raise_if_over()
             await asyncio.sleep(2 * FRAME_SECONDS)
-        self._lease.raise_if_over()
+        self._session.raise_if_over()
 
 
 def _taken(texts: list[str]) -> list[str]:

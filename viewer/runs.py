@@ -10,7 +10,7 @@ from .index import ForgivingVerdicts, Index
 
 
 @dataclass(frozen=True)
-class Shelf:
+class ViewedRun:
     """One run, as one of its judges sees it."""
 
     run: Run
@@ -23,15 +23,15 @@ class Shelf:
         return self.run.folder.resolve().name
 
 
-class Library:
+class ViewedRuns:
     def __init__(self, folders: list[Path]) -> None:
         self.folders = folders
         self._runs: dict[Path, tuple[int, Run]] = {}
         self._indexes: dict[tuple[Path, int, str], Index] = {}
         for number in range(len(folders)):
-            self.shelf(number).index.current(patience=0)  # checks the folder, and starts reading it
+            self.viewed(number).index.current(patience=0)  # checks the folder, and starts reading it
 
-    def shelf(self, number: int, judge: str | None = None) -> Shelf:
+    def viewed(self, number: int, judge: str | None = None) -> ViewedRun:
         """A run in progress can grow, and gain judges, while it is viewed."""
         if not 0 <= number < len(self.folders):
             raise InputError("There is no such run.")
@@ -45,4 +45,4 @@ class Library:
         if (key := (folder, stamp, verdicts.folder.name)) not in self._indexes:
             self._indexes[key] = Index(run, verdicts)
         judges = {name: ForgivingVerdicts(found.folder, found.record) for name, found in stored_judges(run).items()}
-        return Shelf(run, judges, verdicts, self._indexes[key])
+        return ViewedRun(run, judges, verdicts, self._indexes[key])

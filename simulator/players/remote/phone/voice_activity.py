@@ -15,7 +15,7 @@ _FRAMES_OF_BACKGROUND = 1500
 Span = tuple[float, float]
 
 
-class Ear:
+class VoiceActivity:
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
         self._levels: Samples = np.zeros(0, np.float32)
