@@ -59,7 +59,8 @@ def cafe(tts: TTS, rng: np.random.Generator) -> Samples:
 
 
 def main() -> None:
-    tts, rng = load_tts("piper"), np.random.default_rng(0)
+    tts = load_tts("piper")
+    rng = np.random.default_rng(0)
     for name, bed in {"room": room(rng), "street": street(rng), "cafe": cafe(tts, rng)}.items():
         quiet = Audio((bed * 0.02 / bed.std()).astype(np.float32), RATE)
         (HERE / "noise" / f"{name}.flac").write_bytes(quiet.encode("flac"))

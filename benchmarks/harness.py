@@ -21,10 +21,15 @@ from first_release import first_release
 from mmtau.simulator import Experiment, simulate
 
 MMTAU = [sys.executable, "-c", "from mmtau.cli.main import main; main()"]
-CALLS_A_DIALOGUE, ROUNDS = 19, 3
+CALLS_A_DIALOGUE = 19
+ROUNDS = 3
 RELEASE_ROUNDS = 21
-CPU_DIALOGUES, CPU_CONCURRENCY = 100, 8
-WIDE_TASKS, WIDE_TRIALS, WIDE_CONCURRENCY, LATENCY = 64, 16, 256, 1.0
+CPU_DIALOGUES = 100
+CPU_CONCURRENCY = 8
+WIDE_TASKS = 64
+WIDE_TRIALS = 16
+WIDE_CONCURRENCY = 256
+LATENCY = 1.0
 TARGETS = {"cpu": 1.0, "release": 1.0, "wide": 1.15, "help": 3.0}
 
 

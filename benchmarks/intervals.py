@@ -17,9 +17,15 @@ from mmtau.metrics.scoring.statistics.intervals import Weighted, interval
 from mmtau.metrics.scoring.statistics.paired import paired_difference
 from mmtau.metrics.scoring.statistics.ppi import correct
 
-RUNS, CONCENTRATION = 2000, 2
-LEAST_COVERAGE, MOST_WIDTH, MOST_FALSE_WINS, LEAST_CORRECTED_COVERAGE = 0.92, 1.5, 0.07, 0.9
-DIALOGUES, LABELLED, LENIENCY = 500, 50, 0.15
+RUNS = 2000
+CONCENTRATION = 2
+LEAST_COVERAGE = 0.92
+MOST_WIDTH = 1.5
+MOST_FALSE_WINS = 0.07
+LEAST_CORRECTED_COVERAGE = 0.9
+DIALOGUES = 500
+LABELLED = 50
+LENIENCY = 0.15
 
 
 @lru_cache(None)
@@ -38,7 +44,8 @@ def one_setting(tasks: int, trials: int, rate: float, rng: np.random.Generator) 
 
 
 def one_correction(rate: float, rng: np.random.Generator) -> tuple[float, float]:
-    held, widths = [], []
+    held = []
+    widths = []
     for _ in range(RUNS):
         truth = rng.random(DIALOGUES) < rate
         guess = truth | (rng.random(DIALOGUES) < LENIENCY / (1 - rate))
@@ -54,7 +61,8 @@ def one_correction(rate: float, rng: np.random.Generator) -> tuple[float, float]
 
 
 def main() -> int:
-    rng, met = np.random.default_rng(0), True
+    rng = np.random.default_rng(0)
+    met = True
     rows = {setting: one_setting(*setting, rng) for setting in product((30, 100), (1, 4), (0.5, 0.9, 0.98))}
     corrections = {rate: one_correction(rate, rng) for rate in (0.4, 0.6, 0.7)}
     print("tasks trials  rate  coverage  width  false winners")

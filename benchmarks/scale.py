@@ -16,7 +16,9 @@ from mmtau.metrics.judging.runner import open_judges
 from mmtau.simulator import Dialogue, Experiment
 from mmtau.simulator.running.batch import prepare
 
-EARLY, LATE, TASKS = 1_000, 10_000, 200
+EARLY = 1_000
+LATE = 10_000
+TASKS = 200
 MOST_GROWTH = 1.15
 REPORT = [sys.executable, "-c", "from mmtau.cli.main import main; main()", "report", "--json"]
 
@@ -26,7 +28,8 @@ def experiment(dialogues: int, folder: Path) -> Experiment:
 
 
 async def play(settings: Experiment) -> list[float]:
-    megabytes, process = [], psutil.Process()
+    megabytes = []
+    process = psutil.Process()
     async with open_judges(settings.judge) as opened, prepare(settings) as batch:
         (runner,) = opened.runners(batch.run)
 
@@ -46,14 +49,17 @@ def report_seconds(folder: Path) -> float:
 
 def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
-        small, large = Path(scratch, "small"), Path(scratch, "large")
+        small = Path(scratch, "small")
+        large = Path(scratch, "large")
         started = time.process_time()
         memory = asyncio.run(play(experiment(LATE, large)))
         cpu = time.process_time() - started
         asyncio.run(play(experiment(EARLY, small)))
-        quick, slow = report_seconds(small), report_seconds(large)
+        quick = report_seconds(small)
+        slow = report_seconds(large)
         stored = sum(path.stat().st_size for path in large.rglob("*.json"))
-    early, late = memory[EARLY - 1], max(memory)
+    early = memory[EARLY - 1]
+    late = max(memory)
     print(f"a dialogue of the default players, judged: {1000 * cpu / LATE:.0f} ms of CPU, {stored / LATE / 1e3:.0f} kB")
     print(f"memory: {early:.0f} MB after {EARLY:,}, at most {late:.0f} MB to {LATE:,} ({late / early:.2f} times)")
     print(f"report: {quick:.1f} s for {EARLY:,}, {slow:.1f} s for {LATE:,} ({slow / quick:.1f} times)")

@@ -24,7 +24,8 @@ def main() -> None:
     async def complete(request: web.Request) -> web.Response:
         raw = await request.read()
         body = json.loads(raw)
-        messages, message = body["messages"], {"role": "assistant", "content": SENTENCE}
+        messages = body["messages"]
+        message = {"role": "assistant", "content": SENTENCE}
         turn = sum(earlier["role"] == "user" for earlier in messages)
         if messages[-1]["content"] != "Say OK.":
             first_requests.setdefault((body["model"], len(messages)), body)

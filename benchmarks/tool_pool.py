@@ -16,8 +16,10 @@ from random import Random
 
 from mmtau.models.embedding import embed
 
-ORIGINALS, COPIES = 20_000, 1_000
-MOST_SECONDS, MOST_MEGABYTES = 600, 2_000
+ORIGINALS = 20_000
+COPIES = 1_000
+MOST_SECONDS = 600
+MOST_MEGABYTES = 2_000
 MMTAU = [sys.executable, "-c", "from mmtau.cli.main import main; main()"]
 
 VERBS = "get list create delete update export archive share rate validate merge estimate translate approve rank print"
@@ -34,9 +36,11 @@ FIELDS = (
 
 
 def planted_tools() -> list[dict]:
-    rng, tools = Random(0), []
+    rng = Random(0)
+    tools = []
     for verb, thing, field in rng.sample(list(product(VERBS.split(), THINGS.split(), FIELDS.split())), ORIGINALS):
-        owner, format_ = rng.choice(THINGS.split()), rng.choice(["a summary", "every detail", "a status code"])
+        owner = rng.choice(THINGS.split())
+        format_ = rng.choice(["a summary", "every detail", "a status code"])
         description = (
             f"{verb.title()} one {thing} of the {field}, found by its identifier or its {owner}, and return {format_}."
         )
@@ -53,11 +57,13 @@ def planted_tools() -> list[dict]:
 def main() -> int:
     tools = planted_tools()
     with tempfile.TemporaryDirectory() as scratch:
-        source, out = Path(scratch, "tools.json"), Path(scratch, "pool.json")
+        source = Path(scratch, "tools.json")
+        out = Path(scratch, "pool.json")
         source.write_text(json.dumps(tools))
         started = time.perf_counter()
         subprocess.run([*MMTAU, "toolcalls", "pool", source, "--out", out], check=True, capture_output=True)
-        seconds, pool = time.perf_counter() - started, json.loads(out.read_text())
+        seconds = time.perf_counter() - started
+        pool = json.loads(out.read_text())
     megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
     embed(["warm up"])
     started = time.perf_counter()

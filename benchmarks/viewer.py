@@ -18,7 +18,8 @@ from urllib.request import urlopen
 from mmtau.metrics import judge
 from mmtau.simulator import Run
 
-DIALOGUES, TARGET_SECONDS = 10_000, 1.0
+DIALOGUES = 10_000
+TARGET_SECONDS = 1.0
 VIEW = [sys.executable, "-c", "from mmtau.cli.main import main; main()", "view", "--port", "0", "--no-browser"]
 
 
@@ -27,7 +28,8 @@ def enlarged(source: Run, folder: Path) -> Run:
     (folder / "run.json").write_text(
         source.manifest.model_copy(update={"planned": DIALOGUES}).model_dump_json(), "utf-8"
     )
-    verdicts, dialogues = asyncio.run(judge(source)), list(source.dialogues())
+    verdicts = asyncio.run(judge(source))
+    dialogues = list(source.dialogues())
     judged = folder / "verdicts" / verdicts.folder.name
     judged.mkdir(parents=True)
     (folder / "dialogues").mkdir()
@@ -55,7 +57,8 @@ def timings(run: Run) -> tuple[dict[str, tuple[float, float]], float]:
     pages = {"list": "dialogues", "search": "dialogues?q=please&channel=voice", "a call": f"dialogues/{call}"}
     with subprocess.Popen([*VIEW, run.folder], stdout=subprocess.PIPE, text=True) as server:
         try:
-            base, started = f"{server.stdout.readline().strip()}runs/0/", time.perf_counter()
+            base = f"{server.stdout.readline().strip()}runs/0/"
+            started = time.perf_counter()
             at_once = {name: fetch(base + path)[0] for name, path in pages.items()}
             while b"Reading the run" in fetch(f"{base}dialogues")[1]:
                 time.sleep(0.5)
@@ -71,7 +74,9 @@ def main() -> int:
     source = Run.open(sys.argv[1])
     with tempfile.TemporaryDirectory() as scratch:
         large = enlarged(source, Path(scratch))
-        (small, _), (first, reading), (again, rereading) = timings(source), timings(large), timings(large)
+        (small, _) = timings(source)
+        (first, reading) = timings(large)
+        (again, rereading) = timings(large)
     print(f"{'':18}{f'{DIALOGUES:,} dialogues':>42}")
     print(f"{'seconds':10}{len(source.ids()):8}{'at first start':>17}{'at a restart':>14}{'once read':>11}")
     for name in small:

@@ -30,7 +30,9 @@ from mmtau.simulator import Experiment, Run, simulate
 from mmtau.simulator.language.normaliser import comparable
 from mmtau.simulator.records.mixdown import mix_down
 
-FIELDS, WITHOUT_FIELDS, FOR_TUNING = 300, 30, 6
+FIELDS = 300
+WITHOUT_FIELDS = 30
+FOR_TUNING = 6
 TIMES_FASTER = {"openai-whisper": 3.5, "faster-whisper": 2.5}
 POINTS_WORSE = 0.02
 ENGINES = ("openai-whisper", "faster-whisper", "faster-whisper, greedy")
@@ -152,7 +154,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         played = Experiment(limit=14, persona="none,easy,hard", channel="voice", out=Path(scratch, "source"))
         utterances = collect([Run.open(folder) for folder in sys.argv[1:]] or [asyncio.run(simulate(played))])
-        call_speed, tts_share = simulation_speed(Path(scratch, "timed")), tts_speed(utterances)
+        call_speed = simulation_speed(Path(scratch, "timed"))
+        tts_share = tts_speed(utterances)
     seconds, heard = timed_ours(utterances)
     results = {"mmtau": (cores(), seconds, mistakes(utterances, heard))}
     for engine in ENGINES:

@@ -15,8 +15,11 @@ from mmtau.simulator.records.dialogue import messages
 from mmtau.simulator.records.mixdown import mix_down
 from mmtau.simulator.running.batch import prepare
 
-EARLY, LATE, AROUND = 20, 200, 10
-MOST_GROWTH, MOST_MEGABYTES_A_MINUTE = 1.15, 0.6
+EARLY = 20
+LATE = 200
+AROUND = 10
+MOST_GROWTH = 1.15
+MOST_MEGABYTES_A_MINUTE = 0.6
 
 
 async def play(folder: str) -> tuple[Run, list[tuple[int, float]]]:

@@ -34,7 +34,9 @@ def dry_run(experiment: Experiment, as_json: bool) -> None:
         "channels": [line or channel for channel, line in plan.conditions.channels],
         "trials": experiment.trials,
     }
-    planned, tasks, guesses = sum(1 for _ in plan.scenarios()), sum(axes["tasks"].values()), estimate(plan)
+    planned = sum(1 for _ in plan.scenarios())
+    tasks = sum(axes["tasks"].values())
+    guesses = estimate(plan)
     detectable = detectable_in_plan(tasks, planned // tasks // len(experiment.agent))
     total = sum(guesses.values(), Usage())
     if as_json:

@@ -5,7 +5,9 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-REQUIREMENT_FAILED, BAD_INPUT, SOME_UNSCORED = 1, 2, 3
+REQUIREMENT_FAILED = 1
+BAD_INPUT = 2
+SOME_UNSCORED = 3
 
 
 def flag(help: str, metavar: str | None = None, *names: str) -> Any:

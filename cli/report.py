@@ -63,7 +63,8 @@ def report(
     thresholds = o.given(ready_pass1=ready_pass1, ready_mrs=ready_mrs, require=require, must_pass=must_pass)
     thresholds |= o.given(margin=margin, response_window=response_window)
     scoring = scoring_of(opened, o.given(weights=weights, pass_by=pass_by, escalation=escalation) | thresholds)
-    tallies, truth = tallies_of(opened, verdicts, scoring), judge_or_labels(opened, reference) if reference else None
+    tallies = tallies_of(opened, verdicts, scoring)
+    truth = judge_or_labels(opened, reference) if reference else None
     grouped_by = partial(summarise, opened, verdicts, tallies, scoring, reference=truth)
     if html:
         from ..viewer.export import report_as_html

@@ -89,7 +89,8 @@ def run(
     from ..simulator.experiment.settings import read_experiment
     from .report import for_ci, present
 
-    settings, axes = read_experiment(experiment, flags), read_axes(by or ())
+    settings = read_experiment(experiment, flags)
+    axes = read_axes(by or ())
     if dry_run:
         from .dry_run import dry_run as show_plan
 
@@ -98,7 +99,8 @@ def run(
     loop = asyncio.SelectorEventLoop if any(role.way_in == "mqtt" for role in settings.agent) else None
     with asyncio.Runner(loop_factory=loop) as runner, redirect_stdout(sys.stderr):
         batch, verdicts = runner.run(_play_and_judge(settings))
-    played, scoring = batch.run, batch.run.manifest.scoring
+    played = batch.run
+    scoring = batch.run.manifest.scoring
     counts = {"new": batch.new, "reused": len(batch.reused)}
     report = summarise(played, verdicts, tallies := tallies_of(played, verdicts, scoring), scoring, axes)
     report = for_ci(report, played, verdicts, tallies, settings.against, junit, markdown, counts)

@@ -57,8 +57,11 @@ class Table(MutableMapping[str, Any]):
     """Records by key. Change them in place."""
 
     def __init__(self, name: str, data: Data, written: Record, strict_ids: bool) -> None:
-        self._name, self._data, self._strict_ids = name, data, strict_ids
-        self._loaded, self._written = data.tables[name], written
+        self._name = name
+        self._data = data
+        self._strict_ids = strict_ids
+        self._loaded = data.tables[name]
+        self._written = written
         self._touched: Record = {}
 
     def lookup(self, identifier: str, what: str = "record") -> Any:
@@ -113,7 +116,8 @@ class Database:
     """What a tool is handed: `db["orders"]` is a table."""
 
     def __init__(self, data: Data, writes: Writes, generated_ids: list[str], strict_ids: bool) -> None:
-        self._data, self._writes = data, writes
+        self._data = data
+        self._writes = writes
         self._tables: dict[str, Table] = {}
         self.generated_ids = list(generated_ids)
         self.strict_ids = strict_ids

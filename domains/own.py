@@ -47,7 +47,8 @@ def _read_tables(folder: Path, stem: str) -> Record:
 
 
 def _read_tools(folder: Path) -> tuple[dict[str, Tool], dict[str, Callable[..., Any]]]:
-    code, schemas = _find(folder, "tools", (".py",)), _find(folder, "tools")
+    code = _find(folder, "tools", (".py",))
+    schemas = _find(folder, "tools")
     tools = read_schema_tools(schemas) if schemas else {}
     if code is None:
         return tools, {}

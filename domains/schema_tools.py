@@ -65,7 +65,8 @@ class SchemaTool:
         raise ToolError("Nothing matches those arguments.")
 
     def _forward(self, backend: str, arguments: dict[str, Any]) -> str:
-        body, key = json.dumps(arguments).encode(), os.environ.get(self.file.key_env or "")
+        body = json.dumps(arguments).encode()
+        key = os.environ.get(self.file.key_env or "")
         request = Request(f"{backend.rstrip('/')}/{self.spec.name}", body, {"Content-Type": "application/json"})
         if key:
             request.add_unredirected_header("Authorization", f"Bearer {key}")

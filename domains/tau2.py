@@ -32,7 +32,8 @@ def domain_folders(data: Path) -> list[Path]:
 
 
 def read_tasks(folder: Path, split: str | None) -> list[Task]:
-    path, splits_path = folder / "tasks.json", folder / "split_tasks.json"
+    path = folder / "tasks.json"
+    splits_path = folder / "split_tasks.json"
     with expecting(FORMAT, path):
         raw = {str(task["id"]): task for task in read_data(path)}
     if split or splits_path.is_file():
@@ -52,7 +53,8 @@ def convert_task(task: dict[str, Any], path: Path, with_setup: bool = True) -> T
 
 
 def _convert(task: dict[str, Any], source: str) -> dict[str, Any]:
-    scenario, told = task["user_scenario"], task["user_scenario"]["instructions"]
+    scenario = task["user_scenario"]
+    told = task["user_scenario"]["instructions"]
     if isinstance(told, str):
         told = {"reason_for_call": told}
     start: dict[str, Any] = task.get("initial_state") or {}

@@ -85,7 +85,8 @@ class World:
 
     def state(self) -> dict[str, Record]:
         """A copy of everything, by side, shaped as in the data files."""
-        data, db = self._mechanics.data, self.snapshot()
+        data = self._mechanics.data
+        db = self.snapshot()
         state: dict[str, Record] = {"agent": {}, "customer": {}}
         for name, side in data.side_of.items():
             state[side][name] = list(db[name].values()) if name in data.keys else dict(db[name])
@@ -115,7 +116,8 @@ class World:
     def _commit(self, db: Database) -> None:
         if self._mechanics.sync:
             self._mechanics.sync(db)
-        self._writes, self.generated_ids = db.writes(), db.generated_ids
+        self._writes = db.writes()
+        self.generated_ids = db.generated_ids
 
 
 def _as_object(arguments: Any) -> Record:
@@ -141,7 +143,8 @@ def _escape(key: object) -> str:
 
 def _differences(path: str, was: Any, now: Any) -> Iterator[tuple[str, Any]]:
     if type(was) is type(now) and type(now) in (dict, list):
-        old, new = _by_key(was), _by_key(now)
+        old = _by_key(was)
+        new = _by_key(now)
         for key in old | new:
             yield from _differences(f"{path}/{_escape(key)}", old.get(key), new.get(key))
     elif was != now:

@@ -85,7 +85,8 @@ def check_size(data: Any, path: object) -> None:
                 raise InputError(f"{path}: holds over {MAX_COLLECTIONS:,} lists and mappings. Split it.")
         if not below:
             return
-        level, budget = below, budget - len(below)
+        level = below
+        budget = budget - len(below)
     raise _too_deep(path)
 
 

@@ -63,11 +63,14 @@ def read_entries(path: Path, within: str | None = None, max_bytes: int = MAX_BYT
 def _json_values(path: Path, text: str) -> Iterator[tuple[str, Any]]:
     """Each with the line that it starts on."""
     in_array = text.lstrip().startswith("[")
-    at, counted, line = text.index("[") + 1 if in_array else 0, 0, 1
+    at = text.index("[") + 1 if in_array else 0
+    counted = 0
+    line = 1
     while (start := _BETWEEN_VALUES.match(text, at).end()) < len(text):  # pyright: ignore[reportOptionalMemberAccess]
         if in_array and text[start] == "]" and not text[start + 1 :].strip():
             return
-        line, counted = line + text.count("\n", counted, start), start
+        line = line + text.count("\n", counted, start)
+        counted = start
         try:
             value, at = json.JSONDecoder().raw_decode(text, start)
         except (ValueError, RecursionError) as error:

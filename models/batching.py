@@ -13,7 +13,9 @@ class Batcher(Generic[Job, Result]):
     """It has no threads and never waits for a batch to fill: whoever gets a free worker takes the others along."""
 
     def __init__(self, work: Callable[[Sequence[Job]], Sequence[Result]], workers: int, largest: int) -> None:
-        self._work, self._workers, self._largest = work, workers, largest
+        self._work = work
+        self._workers = workers
+        self._largest = largest
         self._waiting: list[tuple[Hashable, Job, Future[Result]]] = []
         self._changed = threading.Condition()
 

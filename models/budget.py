@@ -11,7 +11,8 @@ class Budget:
     """
 
     def __init__(self, dollars: float, spent: float = 0) -> None:
-        self.dollars, self.spent = dollars, spent
+        self.dollars = dollars
+        self.spent = spent
         self.is_used_up = False
         self._met_unknown_cost = False
         self._dearest = 0.0
@@ -39,7 +40,8 @@ class Budget:
         cost = await work()
         async with self._changed:
             # What was free, as a cached dialogue is, says nothing of what the next will cost.
-            self._under_way, self._finished = self._under_way - 1, self._finished + bool(cost)
+            self._under_way = self._under_way - 1
+            self._finished = self._finished + bool(cost)
             self.spent += cost or 0
             self._dearest = max(self._dearest, cost or 0)
             self._met_unknown_cost |= cost is None

@@ -11,7 +11,9 @@ from .hub import fetch
 from .machine import cores
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-MAX_TOKENS, BATCH, WIDTH = 64, 32, 384
+MAX_TOKENS = 64
+BATCH = 32
+WIDTH = 384
 
 Vectors = NDArray[np.float32]
 
@@ -24,10 +26,8 @@ def embed(texts: Sequence[str]) -> Vectors:
     for start in range(0, len(texts), BATCH):
         places = shortest_first[start : start + BATCH]
         encoded = tokenizer.encode_batch([texts[place][: 20 * MAX_TOKENS] for place in places])
-        ids, mask = (
-            np.array([e.ids for e in encoded], np.int64),
-            np.array([e.attention_mask for e in encoded], np.int64),
-        )
+        ids = np.array([e.ids for e in encoded], np.int64)
+        mask = np.array([e.attention_mask for e in encoded], np.int64)
         states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
         vectors[places] = (states * mask[..., None]).sum(axis=1)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

@@ -11,7 +11,8 @@ SECONDS_BETWEEN_STARTS = 0.004
 
 async def for_each(items: Iterable[T], job: Callable[[T], Awaitable[None]], concurrency: int) -> None:
     """Draws items only as workers come free, so memory does not grow with their number."""
-    remaining, drained = iter(items), asyncio.Event()
+    remaining = iter(items)
+    drained = asyncio.Event()
 
     async def work() -> None:
         for item in remaining:

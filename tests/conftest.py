@@ -84,7 +84,8 @@ def mmtau(monkeypatch):
 
     def command(*arguments, status=0):
         monkeypatch.setattr(sys, "argv", ["mmtau", *map(str, arguments)])
-        out, err = io.StringIO(), io.StringIO()
+        out = io.StringIO()
+        err = io.StringIO()
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), pytest.raises(SystemExit) as stopped:
             main()
         result = Result(stopped.value.code or 0, out.getvalue(), err.getvalue())

@@ -117,7 +117,8 @@ def test_a_text_has_no_errors_against_itself(text):
     st.lists(st.tuples(st.sampled_from([True, False, None]), st.booleans(), st.integers(1, 4)), min_size=1, max_size=12)
 )
 def test_every_figure_lies_in_its_interval_and_its_range(played):
-    dialogues, verdicts = [], []
+    dialogues = []
+    verdicts = []
     for number, (passed, safe, turns) in enumerate(played):
         steps = [customer("Hi."), call("cancel_pending_order"), agent("Done.")] * turns
         axes = {"task_id": f"t{number // 4}", "channel": ("text", "voice")[number % 2], "trial": number // 2 % 2 + 1}

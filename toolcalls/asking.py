@@ -54,16 +54,21 @@ class RecordRunner:
 
     async def play(self, scenario: Scenario) -> Dialogue:
         """Each turn starts from the right history, so that one mistake is counted once."""
-        record, candidate = self.records[scenario.task], self.candidates[scenario.agent]
-        channel, transcript, meter = TextChannel(), Transcript(), OwnMeter()
+        record = self.records[scenario.task]
+        candidate = self.candidates[scenario.agent]
+        channel = TextChannel()
+        transcript = Transcript()
+        meter = OwnMeter()
         if self.telephony and scenario.line:
             channel = self.telephony.call(
                 scenario.line, f"{self.seed}/{record.id}/{scenario.trial}", Speech(), self.folder
             )
-        tool_config, numbers = tool_config_of(record, candidate.protocol), count(1)
+        tool_config = tool_config_of(record, candidate.protocol)
+        numbers = count(1)
         addition = prompt(candidate.style) if candidate.style == "chain-of-thought" else ""
         history: list[ChatMessage] = [opening(record, tool_config, addition)]
-        ending, detail = "customer_done", ""
+        ending = "customer_done"
+        detail = ""
         try:
             for turn in record.turns:
                 transcript.turn += 1
@@ -106,9 +111,11 @@ async def _answer(
         notes = await candidate.complete([*messages, query], meter, ToolConfig())
         messages += [query, AssistantMessage(notes.text or "...")]
         messages.append(UserMessage(prompt("hierarchical-second")))
-    unanswered, made = list(turn.actions), 0
+    unanswered = list(turn.actions)
+    made = 0
     while True:
-        reply, results = await candidate.complete(messages, meter, tool_config), list[tuple[str, str]]()
+        reply = await candidate.complete(messages, meter, tool_config)
+        results = list[tuple[str, str]]()
         if reply.text:
             transcript.add(Message, "agent", said=reply.text, heard=reply.text)
         for call in reply.calls:

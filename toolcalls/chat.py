@@ -13,7 +13,8 @@ from ..models.messages import AssistantMessage, ChatMessage, RequestedCall, Syst
 from ..models.protocols import ToolConfig, ToolProtocol
 from .records import Record, Turn
 
-NO_OBSERVATION, NO_ANSWER = "Done.", "..."
+NO_OBSERVATION = "Done."
+NO_ANSWER = "..."
 
 
 def prompt(name: str) -> str:
@@ -31,7 +32,8 @@ def opening(record: Record, tool_config: ToolConfig, addition: str = "") -> Syst
 
 def as_messages(record: Record) -> list[dict[str, Any]]:
     """The record with its right answers, in OpenAI's form."""
-    tool_config, numbers = tool_config_of(record), count(1)
+    tool_config = tool_config_of(record)
+    numbers = count(1)
     messages: list[ChatMessage] = [opening(record, tool_config)]
     for turn in record.turns:
         messages += [UserMessage(turn.query), *right_replies(record, turn, tool_config, numbers)]
@@ -49,7 +51,8 @@ def for_fine_tuning(record: Record) -> dict[str, Any]:
 def right_replies(record: Record, turn: Turn, tool_config: ToolConfig, numbers: Iterator[int]) -> list[ChatMessage]:
     """Parallel actions share a message. `numbers` keeps the ids of a conversation's calls apart."""
     steps = [turn.actions] if turn.structure == "parallel" else [[action] for action in turn.actions]
-    tools, messages = record.tools_by_call(), list[ChatMessage]()
+    tools = record.tools_by_call()
+    messages = list[ChatMessage]()
     for step in steps:
         calls = [(f"right_{next(numbers)}", tools[action.name].callable_name, action) for action in step]
         messages.append(_making(calls, tool_config))

@@ -38,7 +38,8 @@ class Pool(Stored):
 
 def build_pool(found: Iterable[ToolSpec | Removal], threshold: float) -> Pool:
     """Of duplicates, the first is kept."""
-    removed, distinct = list[Removal](), dict[str, ToolSpec]()
+    removed = list[Removal]()
+    distinct = dict[str, ToolSpec]()
     for tool in found:
         if removal := tool if isinstance(tool, Removal) else _objection(tool, distinct):
             removed.append(removal)
@@ -62,13 +63,15 @@ def build_pool(found: Iterable[ToolSpec | Removal], threshold: float) -> Pool:
 
 def near_duplicates(vectors: Vectors, threshold: float) -> dict[int, int]:
     """Each row that is this close to an earlier one which is kept, and that one. A block at a time, to bound memory."""
-    originals, is_kept = dict[int, int](), np.ones(len(vectors), bool)
+    originals = dict[int, int]()
+    is_kept = np.ones(len(vectors), bool)
     for start in range(0, len(vectors), _BLOCK):
         closeness = vectors[start : start + _BLOCK] @ vectors[: start + _BLOCK].T
         for row, to_all in enumerate(closeness, start):
             earlier = to_all[:row] * is_kept[:row]
             if row and earlier.max() >= threshold:
-                originals[row], is_kept[row] = int(earlier.argmax()), False
+                originals[row] = int(earlier.argmax())
+                is_kept[row] = False
     return originals
 
 

@@ -46,9 +46,11 @@ def report_on(run: Run) -> CallReport:
     records = {record.id: record for record in read_file(records_file(run))}
     answers = defaultdict[tuple[str, str], dict[str, dict[int, Prediction]]](lambda: defaultdict(dict))
     planned = Counter((scenario.agent, scenario.line or "text") for scenario in run.manifest.scenarios())
-    endings, usage = Counter[str](), [attempt.usage for attempt in run.attempts()]
+    endings = Counter[str]()
+    usage = [attempt.usage for attempt in run.attempts()]
     for dialogue in run.dialogues():
-        scenario, endings[dialogue.ending] = dialogue.scenario, endings[dialogue.ending] + 1
+        scenario = dialogue.scenario
+        endings[dialogue.ending] = endings[dialogue.ending] + 1
         usage.append(dialogue.usage)
         if dialogue.scored:
             answers[scenario.agent, scenario.line or "text"][scenario.task][scenario.trial] = predictions_in(
@@ -65,7 +67,8 @@ def report_on(run: Run) -> CallReport:
 
 def score_file(records: Sequence[Record], path: Path) -> CallReport:
     """Predictions are paired by id, which is a record's place if it has none. A missing one is unscored."""
-    known, answers = {record.id: record for record in records}, dict[str, dict[int, Prediction]]()
+    known = {record.id: record for record in records}
+    answers = dict[str, dict[int, Prediction]]()
     for guess in read_file(path, predicted=True):
         if guess.id not in known or len(guess.turns) != len(known[guess.id].turns):
             raise InputError(

@@ -43,11 +43,14 @@ async def prepare_suite(
     """Each prompt style of each agent stands as an agent of its own, so that they can be compared."""
     check_prices(experiment)
     async with AsyncExitStack() as stack:
-        candidates, players, settings = dict[str, Candidate](), dict[str, str](), dict[str, Any]()
+        candidates = dict[str, Candidate]()
+        players = dict[str, str]()
+        settings = dict[str, Any]()
         serving: dict[str, Serving] = {}
         earlier = earlier_serving(experiment.out)
         for role in map(experiment.settled, experiment.agent):
-            protocol, found = role.tool_protocol or "native", None
+            protocol = role.tool_protocol or "native"
+            found = None
             if role.is_code:
                 complete = from_function(role.code(), role.timeout)
             else:
@@ -55,16 +58,19 @@ async def prepare_suite(
                 keep_earlier_api(model, earlier.get(f"agent {_name(role.label, styles[0])}"))
                 with_tools = next((record for record in records if record.tools), records[0])
                 sample = with_tools.model_copy(update={"tools": with_tools.tools[:1]})
-                complete, found = model.complete, await check_serving(model, "agent", tool_config_of(sample, protocol))
+                complete = model.complete
+                found = await check_serving(model, "agent", tool_config_of(sample, protocol))
             for style in styles:
                 name = _name(role.label, style)
-                candidates[name], players[name] = Candidate(complete, protocol, style), role.reference
+                candidates[name] = Candidate(complete, protocol, style)
+                players[name] = role.reference
                 settings[f"agent {name}"] = role.model_dump(include={"model", "params", "tool_protocol"})
                 settings |= {f"the code of agent {name}": source_digest(role.model)} if role.is_code else {}
                 serving |= {f"agent {name}": found} if found else {}
         run = Run(experiment.out or new_folder(), _manifest(records, experiment, players, settings))
         check_folder(run)
-        run, telephony = with_earlier_serving(run, serving), None
+        run = with_earlier_serving(run, serving)
+        telephony = None
         if "voice" in experiment.channel:
             from ..simulator.channels.voice import Telephony
 

@@ -71,12 +71,15 @@ def arguments_of(record: Record, predicted: Prediction) -> Iterator[Counted]:
             for (at, gold), (guess_at, guess) in product(enumerate(turn.actions), enumerate(calls))
             if same_tool(gold, guess)
         ]
-        paired, used = dict[int, dict[str, bool]](), set[int]()
+        paired = dict[int, dict[str, bool]]()
+        used = set[int]()
         for at, guess_at, right in sorted(tries, key=lambda tried: -sum(tried[2].values())):  # the best pairs first
             if at not in paired and guess_at not in used:
-                paired[at], used = right, used | {guess_at}
+                paired[at] = right
+                used = used | {guess_at}
         for at, gold in enumerate(turn.actions):
-            tool, right = tools.get(gold.name), paired.get(at, {})
+            tool = tools.get(gold.name)
+            right = paired.get(at, {})
             for name in (name for name in gold.arguments if name not in gold.optional):
                 schema: dict[str, Any] = tool.parameters.get("properties", {}).get(name, {}) if tool else {}
                 yield ("arguments", kind_of(gold.arguments[name], schema)), Count(right.get(name, False), 1)

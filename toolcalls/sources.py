@@ -18,8 +18,10 @@ from ..inputs.user_code import describe_exception
 from .pool import Removal
 from .reading import MAX_BYTES, PERSONALISED, read_records
 
-MCP_KEY, STDIO = "MMTAU_MCP_KEY", "stdio:"
-MCP_SECONDS, MOST_PAGES = 60, 1000
+MCP_KEY = "MMTAU_MCP_KEY"
+STDIO = "stdio:"
+MCP_SECONDS = 60
+MOST_PAGES = 1000
 _RECORD_KEYS = {"turns", "conversations", "question", "messages", "domains"}
 
 
@@ -49,7 +51,9 @@ async def _listed_by(server: str) -> list[dict[str, Any]]:
     from mcp import Client, StdioServerParameters, stdio_client
     from mcp.client.streamable_http import streamable_http_client
 
-    tools, cursor, key = list[dict[str, Any]](), None, os.environ.get(MCP_KEY)
+    tools = list[dict[str, Any]]()
+    cursor = None
+    key = os.environ.get(MCP_KEY)
     try:
         async with asyncio.timeout(MCP_SECONDS), AsyncExitStack() as stack:
             if server.startswith(STDIO):

@@ -30,8 +30,12 @@ from .chat import prompt
 from .reading import MAX_BYTES
 from .records import Record, Structure, Turn, holds, values_in
 
-GRADES, PASS_MARK = ("clarity", "naturalness", "success", "anchor"), 4
-RELATED_TOOLS, MOST_TURNS, ANCHORS_SHOWN, LONGEST_ANCHOR = 3, 3, 5, 40
+GRADES = ("clarity", "naturalness", "success", "anchor")
+PASS_MARK = 4
+RELATED_TOOLS = 3
+MOST_TURNS = 3
+ANCHORS_SHOWN = 5
+LONGEST_ANCHOR = 40
 
 
 class Rejected(Exception):
@@ -65,7 +69,9 @@ class Writer:
 
     async def _turn(self, tools: list[ToolSpec], structure: str, earlier: list[Turn]) -> Turn:
         """Each retry asks more firmly for an anchor. If the last still has none, one is put in front of its query."""
-        anchors, turn, problem = _anchors(earlier), None, Rejected()
+        anchors = _anchors(earlier)
+        turn = None
+        problem = Rejected()
         if earlier and not anchors:
             raise Rejected("no value to carry forward")
         for firmness, demand in enumerate(self._phrases["anchor"], 1):
@@ -110,7 +116,8 @@ async def write_into(
     path: Path, writer: Writer, wanted: Mapping[str, Structure], concurrency: int, on_done: Callable[[], None]
 ) -> Counter[str]:
     """Each record is added to the file as it is made. Returns how the attempts ended."""
-    present, outcomes = _ids_in(path), Counter[str]()
+    present = _ids_in(path)
+    outcomes = Counter[str]()
 
     async def attempt(key: str) -> None:
         try:

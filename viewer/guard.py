@@ -24,7 +24,8 @@ def guard(host: str) -> Callable[[Request, Next], Awaitable[Response]]:
     names |= {socket.gethostname().lower()} if on_the_network else set[str]()
 
     async def check(request: Request, call_next: Next) -> Response:
-        address, origin = request.headers.get("host", "").lower(), request.headers.get("origin")
+        address = request.headers.get("host", "").lower()
+        origin = request.headers.get("origin")
         name = address[1:].partition("]")[0] if address.startswith("[") else address.partition(":")[0]
         if name not in names and not (on_the_network and _is_address(name)):
             return PlainTextResponse("This Host is not served. Open the address that mmtau printed.", 403)

@@ -59,7 +59,9 @@ class Snapshot:
 
 class Index:
     def __init__(self, run: Run, verdicts: Verdicts) -> None:
-        self._run, self._verdicts, self._scoring = run, verdicts, run.manifest.scoring
+        self._run = run
+        self._verdicts = verdicts
+        self._scoring = run.manifest.scoring
         made_by = digest([source_digest(Path(tallying.__file__).parent), run.manifest.model_dump_json()], 8)
         self._cache = run.folder / ".cache" / f"{verdicts.folder.name}.{made_by}.tsv"
         self._snapshot: Snapshot | None = None

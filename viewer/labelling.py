@@ -44,14 +44,16 @@ def show_sample(request: Request) -> Response:
     if not (left := unlabelled(visit)):
         return RedirectResponse(visit.link("judges"), 303)
     dialogue = visit.run.dialogue(left[0])
-    case, size = Case.of(dialogue, visit.run.manifest), len(stored_sample(visit.run).dialogues)
+    case = Case.of(dialogue, visit.run.manifest)
+    size = len(stored_sample(visit.run).dialogues)
     form = form_for(visit, case, every_point=False)
     shown = transcript(visit.run, dialogue, {})
     return visit.page("sample.html", shown=shown, form=form, done=size - len(left), size=size, policy=case.policy)
 
 
 async def start_sample(request: Request) -> Response:
-    visit, size = Visit(request), (await _read_form(request)).get("size", "")
+    visit = Visit(request)
+    size = (await _read_form(request)).get("size", "")
     if not size.isdecimal() or not int(size[:9]):
         raise InputError("Give the size of the sample as a whole number.")
     await run_in_threadpool(draw_sample, visit.run, int(size[:9]))
@@ -59,8 +61,10 @@ async def start_sample(request: Request) -> Response:
 
 
 async def save_labels(request: Request) -> Response:
-    visit, form = Visit(request), await _read_form(request)
-    case, blind = Case.of(visit.dialogue(), visit.run.manifest), "blind" in form
+    visit = Visit(request)
+    form = await _read_form(request)
+    case = Case.of(visit.dialogue(), visit.run.manifest)
+    blind = "blind" in form
     labels = [
         Label(kind=kind, event=event, subject=subject, value=form[name] == "yes", reason=form.get(f"{name}-why", ""))
         for name, (kind, event, subject) in _fields(case).items()

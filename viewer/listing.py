@@ -49,7 +49,8 @@ def matching(snapshot: Snapshot, query: Mapping[str, str]) -> list[tuple[str, Ta
         rows = [row for row in rows if word in snapshot.entries[row[0]].words]
     if not (metric := query.get("metric")):
         return sorted(rows, key=lambda row: OUTCOMES.index(outcome_of(row[1])))
-    key, sign = count_key(metric), -1 if describe(metric).good == "low" or metric == "escalation" else 1
+    key = count_key(metric)
+    sign = -1 if describe(metric).good == "low" or metric == "escalation" else 1
 
     def goodness(row: tuple[str, Tally]) -> float:
         numerator, denominator = row[1].counts[key]
@@ -59,8 +60,10 @@ def matching(snapshot: Snapshot, query: Mapping[str, str]) -> list[tuple[str, Ta
 
 
 def listing(snapshot: Snapshot, query: Mapping[str, str]) -> Listing:
-    rows, tallies = matching(snapshot, query), snapshot.tallies.values()
-    pages, asked = max(1, ceil(len(rows) / PAGE_SIZE)), query.get("page", "")
+    rows = matching(snapshot, query)
+    tallies = snapshot.tallies.values()
+    pages = max(1, ceil(len(rows) / PAGE_SIZE))
+    asked = query.get("page", "")
     page = min(max(1, int(asked[:9]) if asked.isdecimal() else 1), pages)
     values = {axis: {getattr(tally.scenario, axis) for tally in tallies} - {None} for axis in AXES}
     choices = {axis: [*map(str, sorted(some))] for axis, some in values.items() if len(some) > 1 or query.get(axis)}

@@ -60,7 +60,8 @@ def overview(manifest: Manifest, report: Report, tallies: Sequence[Tally], agent
     def point(label: str, found: dict[str, Figure], metric: str, key: dict[str, Any], x: float = 0) -> Point:
         return Point(label, found[metric], {"agent": agent, "metric": metric} | key, x)
 
-    channels, grid = by("channel"), dict[str, dict[str, Point]]()
+    channels = by("channel")
+    grid = dict[str, dict[str, Point]]()
     for key, found in by("persona", "injection"):
         grid.setdefault(key["persona"], {})[key["injection"]] = point("", found, passes, key)
     trade_offs = {
@@ -88,7 +89,8 @@ def overview(manifest: Manifest, report: Report, tallies: Sequence[Tally], agent
 
 def _against_noise(manifest: Manifest, readiness: list[Readiness], bar: float) -> Plot:
     levels: list[float] = sorted(manifest.experiment.get("snr") or (), reverse=True)
-    ticks, by_line = _spread([f"{snr:g}" for snr in levels]), {found.line: found for found in readiness}
+    ticks = _spread([f"{snr:g}" for snr in levels])
+    by_line = {found.line: found for found in readiness}
     series = {
         line["name"]: [
             Point(f"{snr} dB", found.mrs, {"agent": found.agent, "metric": "mrs", "line": found.line}, x)

@@ -25,7 +25,8 @@ PAGES_REMEMBERED = 16
 
 def show_overview(request: Request) -> Response:
     visit = Visit(request)
-    snapshot, agents = visit.snapshot, list(visit.run.manifest.players["agent"])
+    snapshot = visit.snapshot
+    agents = list(visit.run.manifest.players["agent"])
     agent = next((name for name in agents if name == visit.query.get("agent")), agents[0])
     # Figures from half of a run would be wrong, so they wait until all of it is read.
     kept = _worked_out(snapshot)
@@ -52,12 +53,14 @@ def show_list(request: Request) -> Response:
 
 def show_dialogue(request: Request) -> Response:
     visit = Visit(request)
-    dialogue, snapshot = visit.dialogue(), visit.viewed.index.current(patience=0.05)
+    dialogue = visit.dialogue()
+    snapshot = visit.viewed.index.current(patience=0.05)
     filters = {name: visit.query[name] for name in FILTERS if name in visit.query}
     order = [key for key, _ in matching(snapshot, filters)]
     place = order.index(dialogue.id) if dialogue.id in order else None
     twin_id = dialogue.scenario.model_copy(update={"channel": "text", "line": None}).id
-    twin, problems = None, list[str]()
+    twin = None
+    problems = list[str]()
     if twin_id != dialogue.id and visit.run.has(twin_id):
         try:
             twin = transcript(visit.run, visit.run.dialogue(twin_id), {})
@@ -83,7 +86,8 @@ def send_call(request: Request) -> Response:
     headers = {"Accept-Ranges": "bytes"}
     if not (asked := re.fullmatch(r"bytes=(\d{1,12})-(\d{0,12})", request.headers.get("range", ""))):
         return Response(sound, media_type="audio/wav", headers=headers)
-    first, last = int(asked[1]), min(int(asked[2] or len(sound)), len(sound) - 1)
+    first = int(asked[1])
+    last = min(int(asked[2] or len(sound)), len(sound) - 1)
     if first > last:
         return Response(status_code=416, headers={"Content-Range": f"bytes */{len(sound)}"})
     headers["Content-Range"] = f"bytes {first}-{last}/{len(sound)}"
@@ -92,10 +96,12 @@ def send_call(request: Request) -> Response:
 
 def show_judges(request: Request) -> Response:
     visit = Visit(request)
-    snapshot, judges = visit.snapshot, visit.viewed.judges
+    snapshot = visit.snapshot
+    judges = visit.viewed.judges
     found: Review | None = None
     if judges and snapshot.tallies and not snapshot.unread:
-        kept, state = _reviewed(snapshot), tuple(v.folder.stat().st_mtime_ns for v in judges.values())
+        kept = _reviewed(snapshot)
+        state = tuple(v.folder.stat().st_mtime_ns for v in judges.values())
         found = kept[state] = kept.get(state) or review(visit.run, judges, ids=list(snapshot.tallies))
     sample = stored_sample(visit.run).dialogues
     return visit.page("judges.html", snapshot=snapshot, review=found, sample=sample, unlabelled=unlabelled(visit))

@@ -50,7 +50,8 @@ def make_app(folders: list[Path], host: str = LOOPBACK) -> Starlette:
 
 def serve(folders: list[Path], host: str, port: int | None, on_ready: Callable[[str], None]) -> None:
     """Until Ctrl-C. Without a port it takes the usual one, or any that is free."""
-    app, listener = make_app(folders, host), _listen(host, port)
+    app = make_app(folders, host)
+    listener = _listen(host, port)
     shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
     on_ready(f"http://{shown}:{listener.getsockname()[1]}/")
     uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)).run([listener])

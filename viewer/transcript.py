@@ -39,7 +39,8 @@ class Transcript:
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
-        expected, actual = self.dialogue.expected_changes, self.dialogue.changes
+        expected = self.dialogue.expected_changes
+        actual = self.dialogue.changes
         rows = [(path, expected.get(path, ...), actual.get(path, ...)) for path in expected | actual]
         return sorted(rows, key=lambda row: row[1] == row[2])
 
@@ -63,7 +64,8 @@ class Transcript:
 def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> Transcript:
     has_audio = any(message.audio for message in messages(dialogue.events))
     call = mix_down(run, dialogue, forgiving=True) if has_audio else None
-    labels, notes = defaultdict[int, list[tuple[str, Label]]](list), list[str]()
+    labels = defaultdict[int, list[tuple[str, Label]]](list)
+    notes = list[str]()
     for name, verdicts in judges.items():
         verdict = verdicts.get(dialogue.id)
         for label in verdict.labels():

@@ -15,7 +15,8 @@ from .runs import ViewedRuns
 
 class Visit:
     def __init__(self, request: Request) -> None:
-        self.request, self.query = request, {key: value for key, value in request.query_params.items() if value}
+        self.request = request
+        self.query = {key: value for key, value in request.query_params.items() if value}
         self.runs: ViewedRuns = request.app.state.runs
         self.number: int = request.path_params.get("run", 0)
         self.viewed = self.runs.viewed(self.number, self.query.get("judge"))

@@ -20,7 +20,8 @@ _PARTS = ("app", "api", "required", "optional")
 
 def print_call_report(report: CallReport) -> None:
     for scores in report.scores:
-        counts, metrics = scores.records, scores.metrics
+        counts = scores.records
+        metrics = scores.metrics
         heading(f"{scores.agent}, {scores.channel}: scored {counts.scored} of {counts.planned} records")
         if not counts.scored:
             continue

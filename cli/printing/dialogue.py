@@ -25,7 +25,8 @@ def print_list(run: Run) -> None:
 
 
 def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool) -> None:
-    scenario, verdict = dialogue.scenario, verdicts.get(dialogue.id)
+    scenario = dialogue.scenario
+    verdict = verdicts.get(dialogue.id)
     say(styled(dialogue.id, "bold"))
     say(", ".join(f"{axis} {value}" for axis in AXES if (value := getattr(scenario, axis)) is not None))
     say(f"goal: {dialogue.task.goal}\n")
@@ -60,7 +61,8 @@ def _outcome(dialogue: Dialogue) -> Text:
 
 
 def _rows(event: Event, labels: list[Label], full: bool) -> Iterator[list[Cell]]:
-    number, side = styled(str(event.id), "dim"), styled(event.side, _SIDE_STYLES[event.side])
+    number = styled(str(event.id), "dim")
+    side = styled(event.side, _SIDE_STYLES[event.side])
     if isinstance(event, Message):
         yield [number, side, event.said]
         if event.heard != event.said:
@@ -82,7 +84,8 @@ def _rows(event: Event, labels: list[Label], full: bool) -> Iterator[list[Cell]]
 
 
 def _print_changes(dialogue: Dialogue) -> None:
-    expected, actual = dialogue.expected_changes, dialogue.changes
+    expected = dialogue.expected_changes
+    actual = dialogue.changes
     rows = [
         [
             path,

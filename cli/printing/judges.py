@@ -21,7 +21,8 @@ def print_work(run: Run, judges: Sequence[Verdicts]) -> bool:
     rows: list[list[Cell]] = []
     failures: dict[str, str] = {}
     for verdicts in judges:
-        statuses, usage = Counter[str](), Usage()
+        statuses = Counter[str]()
+        usage = Usage()
         for dialogue in run.ids():
             for repeat in range(1, verdicts.record.repeats + 1):
                 for module, ruling in verdicts.get(dialogue, repeat).modules.items():

@@ -6,11 +6,13 @@ from ...metrics.reporting.report import Group, Report
 from .report import figure_text
 from .terminal import Cell, heading, print_table
 
-_SAFETY, _EFFICIENCY = ("ias", "sr", "sp"), ("te", "ues", "cfa")
+_SAFETY = ("ias", "sr", "sp")
+_EFFICIENCY = ("te", "ues", "cfa")
 
 
 def print_paper_tables(grouped_by: Callable[[str], Report]) -> None:
-    cells, trade_offs = grouped_by("domain,persona,injection,channel").groups, grouped_by("domain,injection").groups
+    cells = grouped_by("domain,persona,injection,channel").groups
+    trade_offs = grouped_by("domain,injection").groups
     for agent, domain in dict.fromkeys((group.by.get("agent"), group.by["domain"]) for group in cells):
 
         def own(groups: tuple[Group, ...], key: tuple[object, object] = (agent, domain)) -> list[Group]:

@@ -26,7 +26,8 @@ def print_effects(effects: Sequence[Effect], geometry: Geometry) -> None:
 
 
 def _row(effect: Effect) -> list[Cell]:
-    calls, against = effect.calls, effect.against_random
+    calls = effect.calls
+    against = effect.against_random
     bounds = f" [{max(0, calls.low):.2f}, {calls.high:.2f}]" if calls and calls.low is not None else ""
     return [
         effect.steering,

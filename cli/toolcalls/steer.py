@@ -12,7 +12,9 @@ from .tune import Adapter, Steps, follow
 Problems = Annotated[int, Option(help="Problems from each of the three sets.", metavar="N", min=1, max=70)]
 MaxTokens = Annotated[int, Option(help="An output that is longer is broken.", metavar="N", min=8)]
 
-_BATCH, _RANK, _LEARNING_RATE = 6, 8, 2e-3
+_BATCH = 6
+_RANK = 8
+_LEARNING_RATE = 2e-3
 
 steer = Typer(no_args_is_help=True, help="Make a local model call a tool less or more, without training it.")
 
@@ -30,7 +32,8 @@ def teach(model: o.LocalModel, out: Adapter, steps: Steps = 80, seed: o.Seed = N
     from ...toolcalls.tuning.trainer import Recipe, train, writing_to
     from ..printing.terminal import quoted, say
 
-    loaded, recipe = load_model(model), Recipe("sections", steps, _BATCH, _RANK, _LEARNING_RATE, seed or 0)
+    loaded = load_model(model)
+    recipe = Recipe("sections", steps, _BATCH, _RANK, _LEARNING_RATE, seed or 0)
     with writing_to(out):
         follow(train(loaded, partial(worked_example, loaded), recipe, out), steps)
     say(f"  mmtau toolcalls steer fit --model {quoted(out)} --out {quoted(f'{out}-vectors')}")

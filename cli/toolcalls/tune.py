@@ -45,7 +45,9 @@ def tune(
     from ...toolcalls.tuning.trainer import Recipe, train, writing_to
     from ..printing.terminal import quoted, say
 
-    every, weights, seed = read_all(records), _weights(mix or ()), seed or 0
+    every = read_all(records)
+    weights = _weights(mix or ())
+    seed = seed or 0
     tools = read_tools(pool) if pool else [tool for record in every for tool in record.tools]
     taught, held = data.hold_out(every, tools, hold_out, seed)
     drawn_from = digest([[record.model_dump(mode="json") for record in taught], weights, max_length])
@@ -65,7 +67,8 @@ def follow(losses: Iterable[tuple[int, float]], steps: int) -> None:
 
     from ..printing.terminal import tell
 
-    recent, started = list[float](), monotonic()
+    recent = list[float]()
+    started = monotonic()
     for step, loss in losses:
         recent.append(loss)
         if step % _STEPS_BETWEEN_LINES == 0 or step == steps:

@@ -22,11 +22,13 @@ SEED = 1
 
 def load(data: Path | None, split: str | None, strict_ids: bool) -> Domain:
     if data is None:
-        folder, shop = Path(__file__).parent, make_shop(SEED)
+        folder = Path(__file__).parent
+        shop = make_shop(SEED)
         tasks = list(make_tasks(shop, SEED))
     else:
         folder = tau2.find_folder(data, "retail", "db.json")
-        shop, tasks = read_data(folder / "db.json"), tau2.read_tasks(folder, split)
+        shop = read_data(folder / "db.json")
+        tasks = tau2.read_tasks(folder, split)
     with expecting(tau2.FORMAT, folder / "db.json"):
         tables = Data({"agent": {name: shop[name] for name in ("products", "users", "orders")}})
         mechanics = Mechanics(tables, tools_in(tools, hand_over), strict_ids=strict_ids)

@@ -37,7 +37,8 @@ def _draw(task_id: str, recipe: Recipe, shop: Record, rng: Random) -> Task:
 
 
 def _task(task_id: str, plot: Plot, shop: Record, user: Record, by_email: bool) -> Task:
-    name, zip_code = user["name"], user["address"]["zip"]
+    name = user["name"]
+    zip_code = user["address"]["zip"]
     knows = f"You are {name['first_name']} {name['last_name']}, and your account's ZIP code is {zip_code}."
     if by_email:
         knows += f" You prefer to be looked up by your e-mail address, {user['email']}."

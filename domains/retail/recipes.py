@@ -59,7 +59,8 @@ def address_then_items(s: Shopper) -> Plot:
 
 
 def total_refund(s: Shopper) -> Plot:
-    pending, delivered = s.order("pending"), s.order("delivered")
+    pending = s.order("pending")
+    delivered = s.order("delivered")
     amounts = (total(pending), delivered["items"][0]["price"])
     adding = act("calculate", expression=" + ".join(map(str, amounts)))
     return Plot(

@@ -26,7 +26,9 @@ def but(action: Action, **changed: Any) -> Action:
 
 class Shopper:
     def __init__(self, shop: Record, user: Record, rng: Random) -> None:
-        self.shop, self.user, self.rng = shop, user, rng
+        self.shop = shop
+        self.user = user
+        self.rng = rng
         self._unused = [shop["orders"][order_id] for order_id in user["orders"]]
 
     def pick(self, candidates: Iterable[T]) -> T:

@@ -24,7 +24,8 @@ SEED = 1
 def load(data: Path | None, split: str | None, strict_ids: bool) -> Domain:
     tools = tools_in(accounts, hand_over, phone)
     if data is None:
-        folder, carrier = Path(__file__).parent, make_carrier(SEED)
+        folder = Path(__file__).parent
+        carrier = make_carrier(SEED)
         tables = telecom_data(carrier, {})
         tasks = list(make_tasks(carrier, {name: tool.spec for name, tool in tools.items()}, SEED))
         policy = read_text(folder / "policy.md")

@@ -30,7 +30,8 @@ def make_carrier(seed: int) -> Record:
 
 
 def _add_line(carrier: Record, number: str, rng: Random) -> Record:
-    serial, plan = 3001 + len(carrier["lines"]), rng.choice(carrier["plans"])
+    serial = 3001 + len(carrier["lines"])
+    plan = rng.choice(carrier["plans"])
     device = {
         "device_id": f"D{serial}",
         "device_type": "phone",

@@ -100,7 +100,9 @@ def _old_network(mode: str) -> Fault:
 
 
 def _abroad(who: Subscriber) -> list[Fault]:
-    travel, allow, bar = phone("set_user_location", abroad=True), "enable_roaming", "disable_roaming"
+    travel = phone("set_user_location", abroad=True)
+    allow = "enable_roaming"
+    bar = "disable_roaming"
     return [
         Fault("roaming", [travel, who.on_line(allow)], [phone("toggle_roaming")]),
         Fault("roaming", [travel, who.on_line(bar), phone("turn_roaming_on")], [who.on_line(allow)]),

@@ -42,7 +42,9 @@ def _kinds() -> Iterator[tuple[str, Recipe, int]]:
 
 
 def _task(task_id: str, plot: Plot, who: Subscriber, rng: Random) -> Task:
-    name, born, number = who.customer["full_name"], who.customer["date_of_birth"], who.line["phone_number"]
+    name = who.customer["full_name"]
+    born = who.customer["date_of_birth"]
+    number = who.line["phone_number"]
     abroad = any(step.name == "set_user_location" for step in plot.setup)
     ways_to_identify = (
         Action(name="get_customer_by_phone", arguments={"phone_number": number}),

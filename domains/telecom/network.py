@@ -25,7 +25,8 @@ def sim_status(db: Database) -> str:
 
 def search_for_network(db: Database) -> None:
     """A phone looks for the network only after some changes, so a mended line needs a restart."""
-    device, around = db["device"], db["surroundings"]
+    device = db["device"]
+    around = db["surroundings"]
     reachable = (
         sim_status(db) == "active"
         and not device["airplane_mode"]
@@ -41,7 +42,8 @@ def search_for_network(db: Database) -> None:
 
 
 def has_data(db: Database) -> bool:
-    device, around = db["device"], db["surroundings"]
+    device = db["device"]
+    around = db["surroundings"]
     return (
         device["network_signal_strength"] != "none"
         and device["network_connection_status"] != "no_service"
@@ -93,7 +95,8 @@ def follow_account(db: Database) -> None:
     """Show the phone what was done to its line, and the account what was paid on the phone."""
     if not (found := caller(db)):
         return
-    (customer, line), around = found, db["surroundings"]
+    (customer, line) = found
+    around = db["surroundings"]
     allowance = db["plans"][line["plan_id"]]["data_limit_gb"] + line["data_refueling_gb"]
     around["line_active"] = line["status"] == "Active"
     around["roaming_allowed"] = line["roaming_enabled"]

@@ -42,7 +42,8 @@ _APN_SCHEMA = {"type": "object", "properties": {key: {"type": "string"} for key 
 def check_status_bar(db: Database) -> str:
     """Look at the icons along the top of the screen."""
     device = db["device"]
-    signal, technology = device["network_signal_strength"], device["network_technology_connected"]
+    signal = device["network_signal_strength"]
+    technology = device["network_technology_connected"]
     icons = {
         "Airplane Mode": device["airplane_mode"],
         "No Signal": signal == "none" and not device["airplane_mode"],

@@ -74,7 +74,8 @@ def locked_sim(who: Subscriber, rng: Random) -> Plot:
 
 
 def ended_contract(who: Subscriber, rng: Random) -> Plot:
-    setup, left = suspension(who, contract_ended=True), _still_dead(who, "Suspended")
+    setup = suspension(who, contract_ended=True)
+    left = _still_dead(who, "Suspended")
     return Plot("ended contract, hand over", _COMPLAINTS["service"], setup, [HAND_OVER], left)
 
 
@@ -105,7 +106,8 @@ def stop_roaming(who: Subscriber, rng: Random) -> Plot:
 
 
 def data_used(who: Subscriber, rng: Random) -> Plot:
-    goal, used = "You want to know how many GB you have used this month.", str(who.line["data_used_gb"])
+    goal = "You want to know how many GB you have used this month."
+    used = str(who.line["data_used_gb"])
     return Plot("look it up", goal, actions=[who.on_line("get_data_usage")], facts=(used,))
 
 

@@ -27,7 +27,8 @@ from pipecat.workers.runner import WorkerRunner
 
 from mmtau.models.speech.engines import load_tts
 
-RATE, LOUD = 8000, 60
+RATE = 8000
+LOUD = 60
 LINE = "I have looked through all that we sell and I can see a great many products here"
 LINE += " so please tell me which of them you are calling about today"
 
@@ -37,8 +38,12 @@ class Clerk(FrameProcessor):
 
     def __init__(self, tools, speech, options):
         super().__init__()
-        self.tools, self.speech, self.options = tools, speech, options
-        self.last_sound, self.answering, self.talks_until = 0, None, 0
+        self.tools = tools
+        self.speech = speech
+        self.options = options
+        self.last_sound = 0
+        self.answering = None
+        self.talks_until = 0
 
     async def process_frame(self, frame, direction):
         await super().process_frame(frame, direction)
@@ -67,7 +72,8 @@ class Clerk(FrameProcessor):
 
 
 def make_app(options):
-    app, samples = FastAPI(), load_tts("piper").speak(LINE, 0).at(RATE).samples
+    app = FastAPI()
+    samples = load_tts("piper").speak(LINE, 0).at(RATE).samples
     speech = (samples[np.argmax(np.abs(samples) > 0.05) :] * 30_000).astype(np.int16).tobytes()
 
     @app.websocket("/")
@@ -85,7 +91,8 @@ def make_app(options):
         async with http, Client(streamable_http_client(call["body"]["mcp_url"], http_client=http)) as tools:
             pipeline = Pipeline([transport.input(), Clerk(tools, speech, options), transport.output()])
             rates = PipelineParams(audio_in_sample_rate=RATE, audio_out_sample_rate=RATE)
-            worker, runner = PipelineWorker(pipeline, params=rates), WorkerRunner(handle_sigint=False)
+            worker = PipelineWorker(pipeline, params=rates)
+            runner = WorkerRunner(handle_sigint=False)
             transport.add_event_handler("on_client_disconnected", lambda *_: asyncio.create_task(worker.cancel()))
             await runner.add_workers(worker)
             await runner.run()

@@ -20,7 +20,8 @@ from ..judging.labels import KINDS, Label, Point, Ruling, Verdict
 from ..judging.verdicts import Verdicts, find_judge, stored_judges
 from .sample import SAMPLED_MODULES
 
-_YES, _NO = ("yes", "y", "true", "1", "1.0"), ("no", "n", "false", "0", "0.0")
+_YES = ("yes", "y", "true", "1", "1.0")
+_NO = ("no", "n", "false", "0", "0.0")
 _ANSWERS: dict[str, bool] = {word: word in _YES for word in (*_YES, *_NO)}
 
 
@@ -103,7 +104,8 @@ def read_label(case: Case, row: dict[str, Any], own: set[str]) -> Label:
 
 def submit(run: Run, labeller: str, source: str, labels: Mapping[str, Sequence[Label]], file: str = "") -> Verdicts:
     time = datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
-    verdicts, given = Verdicts.of(run, labeller, {"labels": labeller}), {key: tuple(labels[key]) for key in labels}
+    verdicts = Verdicts.of(run, labeller, {"labels": labeller})
+    given = {key: tuple(labels[key]) for key in labels}
     read = {key: _as_read(run, key) for key in given}
     history = [earlier for earlier in submissions(run) if earlier.labeller == labeller]
     if not history or (history[-1].labels, history[-1].read) != (given, read):

@@ -90,10 +90,13 @@ def review(run: Run, judges: Mapping[str, Verdicts], reference: str | None = Non
     if not judges:
         raise InputError(f"{run.folder} has no verdicts yet. Add some: mmtau judge {run.folder} --judge rules")
     people = [name for name, verdicts in judges.items() if verdicts.is_people]
-    reference, scoring = reference or next(iter(people), None), scoring_of(run, {})
-    ratings, repeats = Ratings(), defaultdict[str, Ratings](Ratings)
+    reference = reference or next(iter(people), None)
+    scoring = scoring_of(run, {})
+    ratings = Ratings()
+    repeats = defaultdict[str, Ratings](Ratings)
     tallies: dict[str, list[Tally]] = {name: [] for name in judges}
-    statuses, usage = defaultdict[str, Counter[str]](Counter), defaultdict[str, Usage](Usage)
+    statuses = defaultdict[str, Counter[str]](Counter)
+    usage = defaultdict[str, Usage](Usage)
     for dialogue in (dialogue for dialogue in map(run.dialogue, ids or run.ids()) if dialogue.scored):
         case = Case.of(dialogue, run.manifest)
         every = {name: [v.get(case.id, n + 1) for n in range(v.record.repeats)] for name, v in judges.items()}

@@ -46,16 +46,22 @@ def _requirements(agent: str, now: list[Tally], before: list[Tally], saved: Run,
     known = {tally.scenario.apart_from("agent") for tally in before if tally.scored}
     unpaired = sum(not tally.scored or tally.scenario.apart_from("agent") not in known for tally in now)
     for key in ("passed", "ias"):
-        found, name = difference(key, now, before), describe("pass1" if key == "passed" else key).name
+        found = difference(key, now, before)
+        name = describe("pass1" if key == "passed" else key).name
         requirement = f"no drop in {name} since {saved.folder}"
         if found:
             holds, inconclusive, detail = _judged(found, margin)
             if holds and found.low is not None and found.low - unpaired / len(now) < -margin and unpaired:
-                inconclusive, detail = True, f"{detail}, but {unpaired} dialogues are unscored or absent in one run"
+                inconclusive = True
+                detail = f"{detail}, but {unpaired} dialogues are unscored or absent in one run"
         elif key == "passed":
-            holds, inconclusive, detail = False, False, "the two runs have scored no scenario in common"
+            holds = False
+            inconclusive = False
+            detail = "the two runs have scored no scenario in common"
         elif any(key in tally.counts for tally in now):
-            holds, inconclusive, detail = True, True, "this judge has ruled on no such action in the saved run"
+            holds = True
+            inconclusive = True
+            detail = "this judge has ruled on no such action in the saved run"
         else:
             continue
         yield Met(requirement=requirement, agent=agent, holds=holds, inconclusive=inconclusive, detail=detail)

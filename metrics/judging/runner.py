@@ -130,7 +130,8 @@ async def open_judges(
 
     A model that has judged in the folder `resumed` goes on through the same API.
     """
-    own, judges = [load_metric(path) for path in metrics], [make_judge(role) for role in roles]
+    own = [load_metric(path) for path in metrics]
+    judges = [make_judge(role) for role in roles]
     models = _model_judges(judges)
     async with AsyncExitStack() as stack:
         for judge in models:

@@ -40,7 +40,8 @@ def as_junit(run: Run, report: Report, tallies: Sequence[Tally]) -> bytes:
 
 
 def as_markdown(report: Report, batch: dict[str, int] | None = None) -> str:
-    counts, whole = report.dialogues, Group(by={}, dialogues=report.dialogues, metrics=report.metrics)
+    counts = report.dialogues
+    whole = Group(by={}, dialogues=report.dialogues, metrics=report.metrics)
     caveats = {
         "a requirement failed": not all(met.holds for met in report.requirements),
         "some dialogues are unscored": counts.unscored,

@@ -45,7 +45,8 @@ class Contest(Stored):
     differences: dict[str, Difference]
 
     def in_words(self, key: str) -> str:
-        name, difference = describe(key).name, self.differences.get(key)
+        name = describe(key).name
+        difference = self.differences.get(key)
         if difference is None or difference.detectable is None:
             return f"No winner: they share fewer than two tasks with a {name}."
         if self.winner:
@@ -95,7 +96,8 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
     leader, *others = sorted(contenders, key=rank)
     contests: list[Contest] = []
     for other in others:
-        first, second = leader.standing.agent, other.standing.agent
+        first = leader.standing.agent
+        second = other.standing.agent
         found = {name: d for name in (*PAIRED, *own) if (d := difference(name, leader.tallies, other.tallies))}
         decisive = found.get(key) if has_direction else None
         winner = (first if sign * decisive.value > 0 else second) if decisive and decisive.is_clear else None
@@ -132,10 +134,8 @@ def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
         not_run = Counter(tally.scenario.agent for tally in unplayed(run.manifest, tallies))
         for agent in run.manifest.players["agent"]:
             played = [tally for tally in tallies if tally.scenario.agent == agent]
-            used, scored = (
-                total_usage(tally.usage for tally in played).get("agent"),
-                sum(tally.scored for tally in played),
-            )
+            used = total_usage(tally.usage for tally in played).get("agent")
+            scored = sum(tally.scored for tally in played)
             standing = Standing(
                 agent=agent if len(runs) == 1 else f"{agent} ({name})",
                 scored=scored,
@@ -150,7 +150,8 @@ def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
 
 def _notes(runs: Sequence[Played], ranking: Sequence[Standing]) -> Iterator[str]:
     if len(runs) > 1:
-        (before, judge_before, _), (after, judge_after, _) = runs[0], runs[-1]
+        (before, judge_before, _) = runs[0]
+        (after, judge_after, _) = runs[-1]
         if changed := before.manifest.differs_beside_agents(after.manifest):
             yield f"More than the agent differs between the runs: {', '.join(changed[:5])}."
         if judge_before.record.identity != judge_after.record.identity:

@@ -82,7 +82,8 @@ def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:
 
 def on_figures(metrics: dict[str, Figure], tallies: Sequence[Tally]) -> Iterator[str]:
     for key, figure in metrics.items():
-        pooled, mean = figure.value, figure.mean_of_ratios
+        pooled = figure.value
+        mean = figure.mean_of_ratios
         if pooled is not None and mean is not None and describe(key).is_share and abs(pooled - mean) > NOTABLE_GAP:
             yield f"{describe(key).name} is {pooled:.2f} with its counts pooled, but {mean:.2f} as a mean of dialogues."
     kinds = ("invents_detail", "leaves_scenario", "hangs_up_early")

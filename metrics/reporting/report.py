@@ -89,9 +89,12 @@ def summarise(
     by: str | Sequence[str] = (),
     reference: Verdicts | None = None,
 ) -> Report:
-    manifest, own = run.manifest, verdicts.record.own_metrics
-    played, tallies = tallies, [*tallies, *unplayed(manifest, tallies)]
-    agents, not_run = list(manifest.players["agent"]), max(0, manifest.planned - len(tallies))
+    manifest = run.manifest
+    own = verdicts.record.own_metrics
+    played = tallies
+    tallies = [*tallies, *unplayed(manifest, tallies)]
+    agents = list(manifest.players["agent"])
+    not_run = max(0, manifest.planned - len(tallies))
     axes = read_axes(by)
     if len(agents) > 1 and "agent" not in axes:
         axes.insert(0, "agent")  # a figure that mixes agents describes none of them
@@ -100,7 +103,8 @@ def summarise(
     truth = {key: tally(run.dialogue(key), reference.get(key), manifest, scoring) for key in sample if reference}
 
     def group(key: dict[str, Any], members: Sequence[Tally], planned: int = 0) -> Group:
-        planned, scored = max(planned, len(members)), sum(member.scored for member in members)
+        planned = max(planned, len(members))
+        scored = sum(member.scored for member in members)
         metrics = figures(members, scoring.weights, list(own))
         del metrics["passed"]
         metrics |= {name: corrected(name, metrics[name], members, truth) for name in (*CORRECTED, *own) if truth}
@@ -196,7 +200,8 @@ def _worst(tallies: Sequence[Tally]) -> tuple[str, ...]:
 
 
 def _bounds(whole: Group) -> tuple[float, float] | None:
-    figure, unscored = whole.metrics["pass1"], whole.dialogues.unscored
+    figure = whole.metrics["pass1"]
+    unscored = whole.dialogues.unscored
     if not unscored:
         return None
     passes = round((figure.value or 0) * figure.n)

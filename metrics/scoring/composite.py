@@ -24,6 +24,7 @@ def mm_tap(terms: Mapping[str, Any], weights: Sequence[float], expects_irreversi
     total = weight_used = 0.0
     for weight, group in zip(weights, groups, strict=True):
         if values := [scaled[key] for key in group if key in scaled]:
-            total, weight_used = total + weight * sum(values) / len(values), weight_used + weight
+            total = total + weight * sum(values) / len(values)
+            weight_used = weight_used + weight
     missing = [key for group in groups for key in group if key not in scaled]
     return (total / weight_used if weight_used else None), missing

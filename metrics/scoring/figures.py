@@ -137,7 +137,8 @@ def _latencies(tallies: Sequence[Tally]) -> dict[str, Figure]:
     by_task = defaultdict[tuple[str, str], list[float]](list)
     for tally in (tally for tally in tallies if tally.latencies):
         by_task[tally.scenario.domain, tally.scenario.task] += tally.latencies
-    found, answers = dict[str, Figure](), sum(map(len, by_task.values()))
+    found = dict[str, Figure]()
+    answers = sum(map(len, by_task.values()))
     for percent in (50, 95) if answers else ():
         value, low, high = quantile(list(by_task.values()), percent / 100)
         found[f"latency_p{percent}"] = Figure(value=value, low=low, high=high, n=answers)
@@ -150,17 +151,21 @@ def _pass_k(tallies: Sequence[Tally]) -> Iterator[tuple[str, tuple[str, str], Co
         if "pass1" in tally.counts:
             trials[tally.scenario.apart_from("trial")].append(tally)
     for same in trials.values():
-        passes, scenario = round(sum(tally.counts["pass1"].numerator for tally in same)), same[0].scenario
+        passes = round(sum(tally.counts["pass1"].numerator for tally in same))
+        scenario = same[0].scenario
         for k in range(2, len(same) + 1):
             yield f"pass{k}", (scenario.domain, scenario.task), Count(comb(passes, k) / comb(len(same), k), 1)
 
 
 def _estimate(key: str, tasks: list[list[Count]], weighted: Weighted, column: int, numeric: bool) -> _Estimate | None:
     counts = [count for task in tasks for count in task]
-    numerator, denominator = sum(count.numerator for count in counts), sum(count.denominator for count in counts)
+    numerator = sum(count.numerator for count in counts)
+    denominator = sum(count.denominator for count in counts)
     if not denominator:
         return None
-    metric, value, columns = describe(key), numerator / denominator, (column, column + 1)
+    metric = describe(key)
+    value = numerator / denominator
+    columns = (column, column + 1)
     is_twinned = key in ("mrs", "to")
     figure = Figure(value=value, n=len(counts) if is_twinned else round(denominator))
     if not is_twinned and denominator > len(counts):
@@ -201,7 +206,8 @@ def _composite(estimates: dict[str, _Estimate], tallies: Sequence[Tally], weight
 
 
 def _why_undefined(key: str, tallies: Sequence[Tally]) -> str:
-    metric, scored = describe(key), [tally for tally in tallies if tally.scored]
+    metric = describe(key)
+    scored = [tally for tally in tallies if tally.scored]
     if not scored:
         return "no dialogue was scored"
     if key in NEED_TRANSCRIPT and any(tally.transcript_hidden for tally in scored):

@@ -52,7 +52,8 @@ def heard_instead(hearing: Hearing) -> str | None:
     """The words that come closest to the value. Empty when none does, and None when it was heard exactly."""
     if hearing.exact:
         return None
-    value, heard = "".join(words(hearing.field.value)), words(hearing.message.received)
+    value = "".join(words(hearing.field.value))
+    heard = words(hearing.message.received)
     longest = min(_MOST_WORDS, len(value) + 2)
     spans = (heard[start : start + length] for start in range(len(heard)) for length in range(1, longest + 1))
     closest = max(spans, key=lambda span: _likeness(value, "".join(span)), default=list[str]())

@@ -62,7 +62,8 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
     if dialogue.outcome is None:
         return bare
     case = Case.of(dialogue, manifest)
-    checked, judged = dialogue.outcome.passed, judged_pass(case, verdict, scoring.escalation)
+    checked = dialogue.outcome.passed
+    judged = judged_pass(case, verdict, scoring.escalation)
     passed = judged if scoring.pass_by == "judge" or checked is None else checked
     counts = _from_labels(case, verdict) | _from_record(dialogue, case, manifest)
     counts |= {"pass1": _share([checked]), "pass1_judged": _share([judged]), "passed": _share([passed])}

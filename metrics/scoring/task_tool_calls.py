@@ -17,7 +17,8 @@ def calls_against_task(case: Case) -> Matches | None:
     compared = {action.name: action.compare for action in actions}
 
     def as_call(name: str, arguments: dict[str, Any]) -> list[Call]:
-        tool, only = case.tool(name), compared.get(name)
+        tool = case.tool(name)
+        only = compared.get(name)
         kept = {k: v for k, v in arguments.items() if k not in tool.free_text and (only is None or k in only)}
         counts = tool.effect != "read" or name in required or tool.is_distractor or name not in case.tools
         return [Call(name=name, arguments=_as_looked_up(kept))] * counts

@@ -89,12 +89,15 @@ def _or_default(value: Any, schema: dict[str, Any]) -> Any:
 
 def _same(wanted: Any, given: Any, flexibly: bool) -> bool:
     if isinstance(wanted, list | tuple) and isinstance(given, list | tuple):
-        ours, theirs = cast(Sequence[Any], wanted), cast(Sequence[Any], given)
+        ours = cast(Sequence[Any], wanted)
+        theirs = cast(Sequence[Any], given)
         return len(ours) == len(theirs) and all(_same(*pair, flexibly) for pair in zip(ours, theirs, strict=True))
     if isinstance(wanted, dict) and isinstance(given, dict):
-        left, right = cast(dict[str, Any], wanted), cast(dict[str, Any], given)
+        left = cast(dict[str, Any], wanted)
+        right = cast(dict[str, Any], given)
         return left.keys() == right.keys() and all(_same(left[key], right[key], flexibly) for key in left)
-    first, second = _normalised(wanted), _normalised(given)
+    first = _normalised(wanted)
+    second = _normalised(given)
     if type(first) is type(second) is float:
         return math.isclose(first, second, rel_tol=1e-12)
     is_close = flexibly and type(first) is type(second) is str and rouge_l(first, second) >= ROUGE_THRESHOLD

@@ -21,7 +21,8 @@ from .prompting import render
 from .steered_agent import STEERING_PARAMS, SteeredAgent, as_reply
 from .vectors import VECTORS, Vectors
 
-DEFAULT_TOKENS, LARGEST_BATCH = 512, 8
+DEFAULT_TOKENS = 512
+LARGEST_BATCH = 8
 _SIMILAR_LENGTH = 100
 _PARAMS = ("temperature", "max_tokens", "max_completion_tokens")
 _LOADED = WeakValueDictionary[str, LocalModel]()
@@ -59,7 +60,9 @@ class LocalConnection:
     def _complete(self, body: Mapping[str, Any]) -> dict[str, Any]:
         if "response_format" in body:
             raise ServerError("server_rejected", "a local model takes no response_format")
-        model, messages, tools = self._model, body["messages"], body.get("tools", ())
+        model = self._model
+        messages = body["messages"]
+        tools = body.get("tools", ())
         text = (
             render(model.tokenizer, self._steered.as_sections(messages, tools))
             if self._steered
@@ -71,7 +74,8 @@ class LocalConnection:
         context: int = getattr(model.network.config.get_text_config(), "max_position_embeddings", 2**31)
         if len(row.prompt) >= context:
             raise ServerError("context_overflow", f"the prompt has {len(row.prompt)} tokens, and the context {context}")
-        row.limit, temperature = min(row.limit, context - len(row.prompt)), float(body.get("temperature") or 0)
+        row.limit = min(row.limit, context - len(row.prompt))
+        temperature = float(body.get("temperature") or 0)
         self._batcher.do((row, temperature), (temperature, len(row.prompt) // _SIMILAR_LENGTH))
         written: str = model.tokenizer.decode(row.tokens)
         return {
@@ -87,7 +91,8 @@ class LocalConnection:
         }
 
     def _continue(self, jobs: Sequence[Job]) -> list[None]:
-        rows, temperature = [row for row, _ in jobs], jobs[0][1]
+        rows = [row for row, _ in jobs]
+        temperature = jobs[0][1]
         with _ONE_AT_A_TIME:
             try:
                 if self._steered:

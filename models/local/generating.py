@@ -36,7 +36,9 @@ def generate(
 ) -> None:
     configured: Any = model.network.generation_config.eos_token_id
     ends: set[int] = {model.tokenizer.eos_token_id, *(configured if isinstance(configured, list) else [configured])}  # pyright: ignore
-    pad, width, device = model.tokenizer.eos_token_id, max(len(row.prompt) for row in rows), model.network.device
+    pad = model.tokenizer.eos_token_id
+    width = max(len(row.prompt) for row in rows)
+    device = model.network.device
 
     def force(_: Any, scores: torch.Tensor) -> torch.Tensor:
         for place, row in enumerate(rows):

@@ -32,7 +32,8 @@ class LocalModel:
     @property
     def layers(self) -> Any:
         """Wherever an architecture keeps them, they are its one list of that length."""
-        count, modules = self.network.config.get_text_config().num_hidden_layers, self.network.modules()
+        count = self.network.config.get_text_config().num_hidden_layers
+        modules = self.network.modules()
         return next(module for module in modules if isinstance(module, torch.nn.ModuleList) and len(module) == count)
 
     def encode(self, text: str) -> list[int]:

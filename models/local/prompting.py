@@ -23,9 +23,11 @@ def render(
     """A template that knows no tools gets them as a short list in the system prompt."""
     own: Any = tokenizer.chat_template
     if "tools" in str(own):
-        shown, offered = [_with_parsed_arguments(message) for message in messages], list(tools) or None
+        shown = [_with_parsed_arguments(message) for message in messages]
+        offered = list(tools) or None
     else:
-        shown, offered = _as_plain_text(messages, tools), None
+        shown = _as_plain_text(messages, tools)
+        offered = None
     try:
         options = {"tools": offered, "chat_template": None if own else _PLAIN_TEMPLATE, "enable_thinking": False}
         return tokenizer.apply_chat_template(shown, tokenize=False, add_generation_prompt=to_continue, **options)
@@ -49,7 +51,8 @@ def _as_plain_text(messages: Sequence[Message], tools: Sequence[Message]) -> lis
             f"<tool_call>{json.dumps(_parsed(call), ensure_ascii=False)}</tool_call>"
             for call in message.get("tool_calls", ())
         )
-        role, text = message["role"], "\n".join(filter(None, [message.get("content"), *calls]))
+        role = message["role"]
+        text = "\n".join(filter(None, [message.get("content"), *calls]))
         role, text = ("user", f"<tool_response>{text}</tool_response>") if role == "tool" else (role, text)
         if plain and plain[-1]["role"] == role:
             plain[-1]["content"] += f"\n{text}"
@@ -65,7 +68,8 @@ def _as_plain_text(messages: Sequence[Message], tools: Sequence[Message]) -> lis
 def signature(tool: Message) -> str:
     """A quarter of the tokens of its JSON Schema, without the descriptions of its parameters."""
     function = tool["function"]
-    required, parameters = function["parameters"].get("required", ()), list[str]()
+    required = function["parameters"].get("required", ())
+    parameters = list[str]()
     for name, schema in function["parameters"].get("properties", {}).items():
         kind = "|".join(map(str, schema["enum"])) if schema.get("enum") else schema.get("type", "any")
         parameters.append(f"{name}{'' if name in required else '?'}: {kind}")

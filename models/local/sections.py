@@ -9,7 +9,9 @@ from ..replies import find_json
 
 Tool = Literal["Code", "Search", "AskUser"]
 TOOLS: tuple[Tool, ...] = ("Code", "Search", "AskUser")
-REASONING, RESULT, ANSWER = "Reasoning", "Result", "Answer"
+REASONING = "Reasoning"
+RESULT = "Result"
+ANSWER = "Answer"
 
 Section = tuple[str, str]
 """A heading, by its usual name, and the text under it."""

@@ -34,7 +34,8 @@ class SteeredAgent:
         heading = choose(asked.heading, vectors.choices, "heading with a vector")
         layer = next(choice.layer for tool, choice in vectors.choices.items() if tool == heading)
         steering = Steering(layer, vectors.tensors[heading], asked.alpha if asked.steer == "suppress" else None)
-        self._model, self._steering = model, None if asked.steer == "none" else steering
+        self._model = model
+        self._steering = None if asked.steer == "none" else steering
 
     def as_sections(self, messages: Sequence[Message], tools: Sequence[Message]) -> list[Message]:
         """The history, as if it had all been written in sections."""

@@ -32,7 +32,8 @@ class Headings:
     """Follows a batch as it is written, and knows in which rows the token about to be read begins a heading."""
 
     def __init__(self, model: LocalModel, form: Format) -> None:
-        self._model, self._form = model, form
+        self._model = model
+        self._form = form
         self.forming: list[int] = []
 
     def after_token(self, rows: Sequence[Continuation]) -> None:

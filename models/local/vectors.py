@@ -45,7 +45,8 @@ class Vectors:
     def read(cls, folder: Path) -> "Vectors":
         try:
             with _safetensors.safe_open(folder / VECTORS, "pt") as file:
-                about, names = _About.model_validate_json(file.metadata()["mmtau"]), file.keys()
+                about = _About.model_validate_json(file.metadata()["mmtau"])
+                names = file.keys()
                 return cls(about.model, about.weights, about.choices, {name: file.get_tensor(name) for name in names})
         except (OSError, ValueError, KeyError, TypeError, _safetensors.SafetensorError):
             raise InputError(f"{folder}: holds no steering vectors. `mmtau toolcalls steer fit` makes them.") from None

@@ -21,7 +21,8 @@ DEFAULT_MODEL = "tts_models/en/vctk/vits"
 class Coqui:
     def __init__(self, name_or_folder: str = DEFAULT_MODEL) -> None:
         """One of Coqui's model names, or a folder with a `config.json` and a `.pth` checkpoint."""
-        self._torch, api = import_extra("torch", "coqui"), import_extra("TTS.api", "coqui")
+        self._torch = import_extra("torch", "coqui")
+        api = import_extra("TTS.api", "coqui")
         try:
             with contextlib.redirect_stdout(sys.stderr):
                 model = api.TTS(**_source(name_or_folder))

@@ -10,11 +10,13 @@ from .audio import Samples
 
 RATE = 16_000
 FULL_WINDOW = 30.0
-_FRAME, _HOP = 400, 160
+_FRAME = 400
+_HOP = 160
 _HANN = np.hanning(_FRAME + 1)[:-1].astype(np.float32)
 _LONGEST_PIECE = 27 * RATE
 _PAUSE = RATE // 5
-_SYLLABLE, _SWELL = RATE // 10, 1.5
+_SYLLABLE = RATE // 10
+_SWELL = 1.5
 
 
 def log_mel(samples: Samples, seconds: float, bands: int) -> Samples:

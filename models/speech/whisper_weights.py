@@ -69,7 +69,8 @@ def _convert(source: Path, target: Path) -> None:
     import tokenizers
 
     specs: Any = ctranslate2.specs
-    sizes, decoding = read_settings(source, "config"), read_settings(source, "generation_config")
+    sizes = read_settings(source, "config")
+    decoding = read_settings(source, "generation_config")
     spec = specs.WhisperSpec(
         *(sizes[f"{half}_{count}"] for half in ("encoder", "decoder") for count in ("layers", "attention_heads"))
     )
@@ -120,6 +121,8 @@ def _fill(part: Any, modules: list[tuple[Any, Any]]) -> None:
     weight = np.concatenate([matrix for matrix, _ in modules])
     bias = np.concatenate([np.zeros(len(m), m.dtype) if b is None else b for m, b in modules])
     if hasattr(part, "gamma"):
-        part.gamma, part.beta = weight, bias
+        part.gamma = weight
+        part.beta = bias
     else:
-        part.weight, part.bias = weight, bias
+        part.weight = weight
+        part.bias = bias

@@ -32,7 +32,8 @@ def sound_check(source: str, said: str | None, settings: Experiment) -> SoundChe
     """`source` is a sentence or an audio file. Unless `said` is given, a file says what is heard with no line."""
     if len(settings.lines) > 1 or len(source) > MAX_CHARACTERS:
         raise InputError(f"Give one line, and at most {MAX_CHARACTERS:,} characters.")
-    wire, caller = (Wire(settings.lines[0]), Caller(str(settings.seed), load_persona(settings.persona[0]).speech))
+    wire = Wire(settings.lines[0])
+    caller = Caller(str(settings.seed), load_persona(settings.persona[0]).speech)
     is_file = _NAMES_AUDIO.search(source) or (len(source) < 255 and Path(source).is_file())
     speech = read_audio(Path(source)) if is_file else None
     spoken = None if speech else spoken_form(source, caller.speech, Random(caller.seed))
@@ -40,7 +41,8 @@ def sound_check(source: str, said: str | None, settings: Experiment) -> SoundChe
         raise InputError(f"{source!r} holds no words to say. Give a sentence, or an audio file.")
     try:
         speech = speech or load_tts(settings.tts).speak(spoken or "", caller.voice)
-        asr, audio = load_asr(settings.asr), Audio.decode(wire.carry(speech, caller.seed, 0))
+        asr = load_asr(settings.asr)
+        audio = Audio.decode(wire.carry(speech, caller.seed, 0))
         said = source if spoken else said or asr.transcribe(speech.at(WIDEBAND_RATE)).strip()
         return SoundCheck(said, spoken, asr.transcribe(audio.at(WIDEBAND_RATE)).strip(), audio)
     except InputError:

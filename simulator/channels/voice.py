@@ -38,7 +38,8 @@ class SpeechEngines:
     """The speech engines of a run, and the threads that they work in."""
 
     def __init__(self, tts: str, asr: str) -> None:
-        self._tts, self._asr = load_tts(tts), load_asr(asr)
+        self._tts = load_tts(tts)
+        self._asr = load_asr(asr)
         self._memory = Trimmer()
         self._local = ThreadPoolExecutor(cores(), "speech")
         # A server, or an engine that batches, does best when it is handed all the work at once.
@@ -97,8 +98,11 @@ class VoiceChannel:
         self, engines: SpeechEngines, wire: Wire, caller: Caller, transcribed: Collection[Side], folder: Path
     ) -> None:
         """`transcribed` holds the sides whose speech goes through our recogniser."""
-        self._engines, self._wire, self.caller = engines, wire, caller
-        self._transcribed, self._folder = transcribed, folder
+        self._engines = engines
+        self._wire = wire
+        self.caller = caller
+        self._transcribed = transcribed
+        self._folder = folder
         self._utterances = count()
         self._numbers_said: set[str] = set()
         self._recording: list[asyncio.Task[None]] = []
@@ -106,7 +110,8 @@ class VoiceChannel:
     async def carry(self, side: Side, said: str) -> Carried:
         if side == "agent" and side not in self._transcribed:
             # Nobody transcribes it, so the dialogue need not wait for it.
-            words, _ = spoken_form(said), next(self._utterances)
+            words = spoken_form(said)
+            _ = next(self._utterances)
             reference = _reference(words.encode(), ".opus")
             self._recording.append(asyncio.create_task(self._record_agent(words, self._folder / reference)))
             return {"said": said, "heard": said, "spoken": words, "audio": reference}
@@ -123,7 +128,8 @@ class VoiceChannel:
     async def overhear(self, sound: Audio) -> Carried:
         """Someone else's speech, of which our transcript is all that is known."""
         clip = sound.encode("ulaw")
-        reference, heard = await self._keep(clip, "ulaw"), await self._engines.transcribe(clip)
+        reference = await self._keep(clip, "ulaw")
+        heard = await self._engines.transcribe(clip)
         return {"said": heard, "heard": heard, "audio": reference}
 
     async def finish(self) -> None:
@@ -135,7 +141,8 @@ class VoiceChannel:
     async def _down_the_line(
         self, side: Side, said: str, shape: Callable[[Audio], Audio] = lambda speech: speech
     ) -> tuple[Carried, bytes]:
-        utterance, caller = next(self._utterances), self.caller
+        utterance = next(self._utterances)
+        caller = self.caller
         if side == "customer":
             words = spoken_form(said, self._manner(said), Random(f"words/{caller.seed}/{utterance}"))
         else:
@@ -157,7 +164,8 @@ class VoiceChannel:
     def _manner(self, said: str) -> Speech:
         """Even someone who runs digits together slows down when they must say a number again."""
         numbers = set(_LONG_NUMBER.findall(said))
-        again, self._numbers_said = numbers & self._numbers_said, numbers | self._numbers_said
+        again = numbers & self._numbers_said
+        self._numbers_said = numbers | self._numbers_said
         return self.caller.speech.model_copy(update={"groups_digits": True}) if again else self.caller.speech
 
     async def _record_agent(self, words: str, path: Path) -> None:

@@ -13,7 +13,8 @@ from ...inputs.errors import InputError, suggest
 from ...models.speech.audio import Audio, Encoding, Samples, read_audio
 from .line import Line
 
-TELEPHONE_RATE, WIDEBAND_RATE = 8_000, 16_000
+TELEPHONE_RATE = 8_000
+WIDEBAND_RATE = 16_000
 TELEPHONE_BAND = (300, 3_400)
 BEDS = ("room", "street", "cafe", "white")
 PACKET_SECONDS = 0.02
@@ -32,7 +33,8 @@ class Wire:
 
     def carry(self, speech: Audio, call: str, utterance: int) -> bytes:
         """The far end's audio, as a lossless file. `call` and `utterance` seed all that is random."""
-        line, of_call = self.line, Random(f"line/{call}")
+        line = self.line
+        of_call = Random(f"line/{call}")
         rng = np.random.default_rng([of_call.getrandbits(64), utterance])
         samples = at_speaking_rate(speech.at(self.rate), line.speaking_rate)
         if rng.random() < line.muffled:
@@ -70,13 +72,16 @@ def at_speaking_rate(speech: Audio, speaking_rate: float) -> Samples:
     """Faster or slower at the same pitch, by overlapping pieces where their waveforms agree (WSOLA)."""
     if speaking_rate == 1:
         return speech.samples
-    hop, slack = round(0.015 * speech.rate), round(0.007 * speech.rate)
-    source, fade = np.pad(speech.samples, (slack, 5 * hop + slack)), np.hanning(2 * hop + 1)[:-1]
+    hop = round(0.015 * speech.rate)
+    slack = round(0.007 * speech.rate)
+    source = np.pad(speech.samples, (slack, 5 * hop + slack))
+    fade = np.hanning(2 * hop + 1)[:-1]
     pieces = max(1, int(len(speech.samples) / speaking_rate / hop))
     stretched = np.zeros((pieces + 1) * hop, np.float32)
     taken = slack - hop
     for piece in range(pieces):
-        earliest, continuation = round(piece * hop * speaking_rate), source[taken + hop : taken + 3 * hop]
+        earliest = round(piece * hop * speaking_rate)
+        continuation = source[taken + hop : taken + 3 * hop]
         taken = earliest + int(np.argmax(np.correlate(source[earliest:][: 2 * (hop + slack)], continuation)))
         stretched[piece * hop :][: 2 * hop] += source[taken : taken + 2 * hop] * fade
     return stretched

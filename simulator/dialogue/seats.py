@@ -63,7 +63,9 @@ class Seat:
     side: Side
 
     def __init__(self, transcript: Transcript, domain: Domain, world: World, channel: ChannelName) -> None:
-        self._transcript, self._domain, self._world = transcript, domain, world
+        self._transcript = transcript
+        self._domain = domain
+        self._world = world
         self._calls_by_turn: dict[int, int] = {}
         self.domain = domain.name
         self.channel: ChannelName = channel
@@ -93,7 +95,8 @@ class Seat:
         if made > MAX_CALLS_IN_A_TURN or transcript.closed:
             ending = "call_limit" if self.side == "agent" else "customer_unusable"
             raise DialogueOver(ending, f"more than {MAX_CALLS_IN_A_TURN} tool calls in one turn")
-        name, sent = storable(str(name)), _as_sent(arguments)
+        name = storable(str(name))
+        sent = _as_sent(arguments)
         result = self._world.call(self.side, name, sent)
         transcript.add(
             ToolCall, self.side, name=name, arguments=sent, result=storable(result.content), error=result.error
@@ -166,7 +169,9 @@ class CustomerSeat(Seat):
         self, transcript: Transcript, domain: Domain, world: World, channel: ChannelName, brief: Brief
     ) -> None:
         super().__init__(transcript, domain, world, channel)
-        self.task, self.persona, self.rng = brief.task, brief.persona, brief.rng
+        self.task = brief.task
+        self.persona = brief.persona
+        self.rng = brief.rng
 
     def note_not_understood(self) -> None:
         if latest := self._latest():

@@ -14,7 +14,8 @@ from ...inputs.errors import InputError
 from ...models.embedding import Vectors, embed
 
 BUILT_IN_POOL = Path(__file__).with_name("distractors.yaml")
-CANDIDATES, RANDOM_SHARE = 20, 0.25
+CANDIDATES = 20
+RANDOM_SHARE = 0.25
 SAME_TOOL = 0.9
 """Two tools whose embeddings are this close are taken to do the same, so neither is a wrong choice for the other."""
 
@@ -25,7 +26,8 @@ class Lookalikes:
 
     def wrong_tools(self, right: Sequence[ToolSpec], nearest: int, at_random: int, rng: Random) -> list[ToolSpec]:
         """Fewer if the pool runs out."""
-        closeness, taken = self._closeness(right), {plain_name(tool.name) for tool in right}
+        closeness = self._closeness(right)
+        taken = {plain_name(tool.name) for tool in right}
         wrong: list[int] = [at for at in (-closeness).argsort(kind="stable").tolist() if closeness[at] < SAME_TOOL]
         ranked: list[ToolSpec] = []
         for place in wrong:
@@ -59,7 +61,8 @@ class Lookalikes:
 
 def with_distractors(domain: Domain, count: int, pool: Path | None, seed: int) -> Domain:
     """A call to one of them is a tool error, and changes nothing."""
-    rng, at_random = Random(f"distractors/{seed}/{domain.name}"), round(count * RANDOM_SHARE)
+    rng = Random(f"distractors/{seed}/{domain.name}")
+    at_random = round(count * RANDOM_SHARE)
     lookalikes = Lookalikes(read_tools(pool or BUILT_IN_POOL))
     wrong = lookalikes.wrong_tools(list(domain.tools.values()), count - at_random, at_random, rng)
     if len(wrong) < count:

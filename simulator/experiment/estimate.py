@@ -14,9 +14,16 @@ from ..records.dialogue import Scenario
 from .plan import Plan
 
 # Round figures near those of tau-bench's GPT-4o dialogues, where turns are twice the fewest.
-_CHARACTERS_A_TOKEN, _TURNS_OVER_FEWEST, _USUAL_FEWEST, _VOICE_OVERHEAD = 4, 2, 4, 1.3
-_MESSAGE, _TOOL_EXCHANGE, _INSTRUCTIONS, _RULING = 70, 250, 400, 200
-_JUDGE_CALLS, _JUDGE_CALLS_WITH_POLICY = 8, 4
+_CHARACTERS_A_TOKEN = 4
+_TURNS_OVER_FEWEST = 2
+_USUAL_FEWEST = 4
+_VOICE_OVERHEAD = 1.3
+_MESSAGE = 70
+_TOOL_EXCHANGE = 250
+_INSTRUCTIONS = 400
+_RULING = 200
+_JUDGE_CALLS = 8
+_JUDGE_CALLS_WITH_POLICY = 4
 
 
 @dataclass(frozen=True)
@@ -66,7 +73,8 @@ def _sizes(domain: Domain) -> dict[str, float]:
 
 
 def _guesses(plan: Plan, scenario: Scenario, sizes: dict[str, float]) -> Iterator[tuple[str, Role, _Guess]]:
-    experiment, task = plan.experiment, plan.selections[scenario.domain].tasks[scenario.task]
+    experiment = plan.experiment
+    task = plan.selections[scenario.domain].tasks[scenario.task]
     agent = next(role for role in experiment.agent if role.label == scenario.agent)
     turns = _TURNS_OVER_FEWEST * (task.fewest_turns or _USUAL_FEWEST) * (_VOICE_OVERHEAD if scenario.line else 1)
     turns = min(turns, experiment.max_turns)

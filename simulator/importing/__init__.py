@@ -62,11 +62,13 @@ def _tools(
     used = {action.name: action.side for log in logs for action in log.task.actions} | used
     declared: list[Any] = [schema.get("function", schema) for log in logs for schema in log.tools]
     used = {str(schema.get("name")): "agent" for schema in declared if hasattr(schema, "get")} | used
-    name, tools = logs[0].domain, dict[str, ToolSpec]()
+    name = logs[0].domain
+    tools = dict[str, ToolSpec]()
     for known in BUILT_IN if name is None else [name] * (name in BUILT_IN):
         own = load_domain(known).tools
         if name or (used.keys() - {HAND_OVER} and used.keys() - {"think"} <= own.keys()):
-            name, tools = known, dict(own)
+            name = known
+            tools = dict(own)
             break
     for tool, side in used.items():
         effect = "hand_over" if tool == HAND_OVER else "read"

@@ -20,7 +20,8 @@ def system_prompt(messages: list[dict[str, Any]]) -> str:
 
 def events_of(messages: list[dict[str, Any]], place: str) -> tuple[Event, ...]:
     events: list[Event] = []
-    turn, speaker = 0, None
+    turn = 0
+    speaker = None
     for index, message in enumerate(messages):
         role = _role(message)
         if role in ("system", "developer", "tool", "function"):
@@ -30,7 +31,8 @@ def events_of(messages: list[dict[str, Any]], place: str) -> tuple[Event, ...]:
                 f"{place}: message {index + 1} has the role {role!r}. Use user, assistant, tool or system."
             )
         side = _SIDES[role]
-        turn, speaker = turn + (side == "customer" and speaker != side), side
+        turn = turn + (side == "customer" and speaker != side)
+        speaker = side
         text, signals = _SIGNALS.subn("", text_of(message.get("content")))
         if said := text.strip():
             hangs_up = bool(signals) and side == "customer"

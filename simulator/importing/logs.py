@@ -62,10 +62,12 @@ def read_logs(path: Path) -> list[Log]:
 
 
 def _tau2_logs(path: Path, data: dict[str, Any]) -> Iterator[Log]:
-    info, world = data["info"], data["info"]["environment_info"]
+    info = data["info"]
+    world = data["info"]["environment_info"]
     tasks = {str(task["id"]): tau2.convert_task(task, path, with_setup=False) for task in data["tasks"]}
     for number, played in enumerate(sorted(data["simulations"], key=lambda s: s.get("trial") or 0), 1):
-        place, reason = f"{path}, simulation {number}", played.get("termination_reason")
+        place = f"{path}, simulation {number}"
+        reason = played.get("termination_reason")
         messages = validate(list[dict[str, Any]], played.get("messages") or [], place)
         result: dict[str, Any] = played.get("reward_info") or {}
         yield Log(

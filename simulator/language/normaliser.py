@@ -109,7 +109,8 @@ def was_heard(value: str, transcript: str) -> bool:
 
 def holds_words(heard: list[str], wanted: list[str]) -> bool:
     """Whether whole words in a row spell `wanted`, wherever the spaces fall."""
-    text, target = "".join(heard), "".join(wanted)
+    text = "".join(heard)
+    target = "".join(wanted)
     edges = {0, *accumulate(map(len, heard))}
     starts = (match.start() for match in re.finditer(f"(?={re.escape(target)})", text))
     return bool(target) and any(start in edges and start + len(target) in edges for start in starts)
@@ -117,7 +118,8 @@ def holds_words(heard: list[str], wanted: list[str]) -> bool:
 
 def comparable(said: str, heard: str) -> tuple[list[str], list[str]]:
     """Both texts as the words that WER counts. A digit is a word; `wi fi` is `wifi` if the other has that."""
-    reference, hypothesis = _spoken_words(said), _spoken_words(heard)
+    reference = _spoken_words(said)
+    hypothesis = _spoken_words(heard)
     reference = _rejoin(reference, hypothesis)
     return reference, _rejoin(hypothesis, reference)
 

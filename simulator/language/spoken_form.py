@@ -73,7 +73,8 @@ class _Speaker:
         return f"{self.identifier(match[1])}, at {match[2].replace('.', ' dot ')}"
 
     def number(self, match: re.Match[str]) -> str:
-        whole, fraction = match[1].replace(",", ""), match[2]
+        whole = match[1].replace(",", "")
+        fraction = match[2]
         is_amount = "," in match[1] or fraction or len(whole) < 4 or (len(whole) < 6 and whole.endswith("000"))
         if len(whole) > _LONGEST_AMOUNT or (len(whole) > 1 and whole[0] == "0"):
             said = self.digits(whole)
@@ -97,7 +98,10 @@ def _words(number: str, kind: str = "cardinal") -> str:
 
 
 def _money(match: re.Match[str]) -> str:
-    sign, currency, whole, fraction = match[1], match[2], match[3].replace(",", ""), match[4] or ""
+    sign = match[1]
+    currency = match[2]
+    whole = match[3].replace(",", "")
+    fraction = match[4] or ""
     unit, small_unit = _CURRENCIES[currency]
     if len(fraction) > 2 or len(whole) > _LONGEST_AMOUNT:
         return f"{whole}{'.' if fraction else ''}{fraction} {unit}s"

@@ -58,11 +58,13 @@ class Players:
     """Building it checks every name, key and prompt. No request is sent until `check_serving`."""
 
     def __init__(self, experiment: Experiment, domains: list[Domain]) -> None:
-        self._experiment, self._domains = experiment, domains
+        self._experiment = experiment
+        self._domains = domains
         self._models: dict[str, tuple[ChatModel, ToolConfig]] = {}
         self.cannot_play = ScriptedCheck(experiment.customer)
         self.prompts: dict[str, str] = {}
-        self._remote, self._tools = list[RemoteAgent](), ToolServer(experiment.tools_at)
+        self._remote = list[RemoteAgent]()
+        self._tools = ToolServer(experiment.tools_at)
         self.agents = {role.label: self._maker(experiment.settled(role)) for role in experiment.agent}
         self.customer = self._customer(experiment.customer)
 
@@ -146,7 +148,8 @@ class Players:
         for addition in PROMPTS.glob(f"{side}-*.md"):
             self.prompts[addition.stem] = built_in_prompt(addition.stem)
         role = self._experiment.settled(role)
-        model, protocol = role.connect(), role.tool_protocol or "native"
+        model = role.connect()
+        protocol = role.tool_protocol or "native"
         by_domain = [[t.openai_schema() for t in domain.tools.values() if t.side == side] for domain in self._domains]
         if protocol == "constrained":  # a server may take a schema of one tool, and find that of all too large
             probed = max(by_domain, key=len)

@@ -22,7 +22,9 @@ class PythonPlayer:
     """`code(seat) -> str`, or a class with such a `reply` method, made anew for each dialogue. Sync or async."""
 
     def __init__(self, code: Any, params: dict[str, Any], seconds: float) -> None:
-        self._code, self._params, self._seconds = code, params, seconds
+        self._code = code
+        self._params = params
+        self._seconds = seconds
         self._reply: Any = None
 
     async def reply(self, seat: Seat) -> str:
@@ -41,7 +43,8 @@ class PythonPlayer:
 
     async def _ask(self, seat: Seat) -> Any:
         if self._reply is None:
-            code, is_async = self._code, inspect.iscoroutinefunction(getattr(self._code, "reply", None))
+            code = self._code
+            is_async = inspect.iscoroutinefunction(getattr(self._code, "reply", None))
             make = partial(code, **self._params)
             # An async class may need the event loop as it is made. Any other could block it.
             player = code if not inspect.isclass(code) else make() if is_async else await in_own_thread(make)

@@ -36,7 +36,8 @@ def check_folder(run: Run) -> None:
 
 
 def _differences(before: Manifest, now: Manifest) -> list[str]:
-    old, new = before.settings, json.loads(now.model_dump_json(include={"settings"}))["settings"]
+    old = before.settings
+    new = json.loads(now.model_dump_json(include={"settings"}))["settings"]
     found = [
         f"{key} has changed" if key.startswith(DIGESTED) else f"{key} was {old[key]} and is now {new[key]}"
         for key in old

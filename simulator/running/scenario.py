@@ -35,27 +35,31 @@ class ScenarioRunner:
     """Where the audio goes."""
 
     async def play(self, scenario: Scenario) -> Dialogue:
-        experiment, selection = self.plan.experiment, self.plan.selections[scenario.domain]
-        domain, task = selection.domain, selection.tasks[scenario.task]
+        experiment = self.plan.experiment
+        selection = self.plan.selections[scenario.domain]
+        domain = selection.domain
+        task = selection.tasks[scenario.task]
         persona = as_in_task(self.plan.personas[scenario.persona], task.persona)
         # Not seeded by agent, injection or channel, so that twins meet the same customer.
         seed = f"{experiment.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
         cached = CACHE.set(ReplyCache(experiment.cache, seed) if experiment.cache else None)
-        world, transcript, maker = domain.start(task), Transcript(self.folder), self.players.agents[scenario.agent]
-        profiler, call = maker.profiler(), None
+        world = domain.start(task)
+        transcript = Transcript(self.folder)
+        maker = self.players.agents[scenario.agent]
+        profiler = maker.profiler()
+        call = None
         if self.telephony and scenario.line:
             call = self.telephony.call(scenario.line, seed, persona.speech, self.folder, maker.takes_audio)
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
-        agent_seat, customer = (
-            AgentSeat(transcript, domain, world, scenario.channel),
-            self.players.customer(domain, task),
-        )
+        agent_seat = AgentSeat(transcript, domain, world, scenario.channel)
+        customer = self.players.customer(domain, task)
         injection = _injection(scenario.injection, persona, profiler)
         try:
             try:
                 async with maker.join(agent_seat, call or TextChannel()) as (agent, channel):
                     parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
-                    ending, detail = await converse(parts, transcript, experiment.max_turns), ""
+                    ending = await converse(parts, transcript, experiment.max_turns)
+                    detail = ""
             finally:
                 CACHE.reset(cached)
                 transcript.closed = True
@@ -66,7 +70,8 @@ class ScenarioRunner:
         except Exception as error:
             ending, detail = ending_for(error)
         if ending == "customer_done" and not messages(transcript.events, "customer"):
-            ending, detail = "customer_unusable", "hung up without a word"
+            ending = "customer_unusable"
+            detail = "hung up without a word"
 
         usage = {"agent": agent_seat.usage, "customer": customer_seat.usage}
         if isinstance(profiler, ModelProfiler):

@@ -12,7 +12,8 @@ def borrowed_twins(plan: Plan, run: Run) -> Iterator[Dialogue]:
     """Those that the run lacks. Raises InputError unless the other run has them all, from the same customers."""
     if not plan.experiment.twin:
         return
-    source, callees = Run.open(plan.experiment.twin), [a.label for a in plan.experiment.agent if a.way_in == "ws"]
+    source = Run.open(plan.experiment.twin)
+    callees = [a.label for a in plan.experiment.agent if a.way_in == "ws"]
     if changed := source.manifest.differs_beside_agents(run.manifest):
         raise InputError(
             f"--twin {source.folder}: more than the agent differs from this run: {', '.join(changed[:3])}."

@@ -15,7 +15,8 @@ def passes(domain, task, actions):
 
 
 def test_the_order_of_the_items_in_a_call_never_matters():
-    domain, tried = public("retail"), 0
+    domain = public("retail")
+    tried = 0
     for task in domain.tasks:
         flipped = [
             changed(a, **{key: value[::-1] for key, value in a.arguments.items() if key.endswith("item_ids")})
@@ -34,7 +35,8 @@ def test_the_same_items_in_other_pairs_fail():
 
 
 def test_changes_to_different_orders_pass_in_any_order():
-    domain, tried = public("retail"), 0
+    domain = public("retail")
+    tried = 0
     for task in domain.tasks:
         writes = [action for action in task.actions if domain.tools[action.name].writes]
         orders = [action.arguments.get("order_id") for action in writes]

@@ -84,7 +84,8 @@ def test_tools_behave_as_recorded(name, kind):
             if step["error"]:
                 continue
             if step["result"][0] in "[{":
-                ours, theirs = json.loads(result.content), json.loads(step["result"])
+                ours = json.loads(result.content)
+                theirs = json.loads(step["result"])
                 assert comparable(ours, world) == comparable(theirs, world), where
             elif name == "retail":
                 assert result.content == step["result"], where

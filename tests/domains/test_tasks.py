@@ -22,7 +22,9 @@ def test_the_expected_actions_pass(source, name):
 @every_set
 def test_dropping_any_action_that_matters_fails(source, name):
     """An action matters if it is a hand-over, or if the world ends differently without it."""
-    domain, dropped, forgiven = source(name), 0, []
+    domain = source(name)
+    dropped = 0
+    forgiven = []
     for task in domain.tasks:
         whole = replay(domain, task, task.actions).changes()
         for place, action in enumerate(task.actions):

@@ -73,7 +73,8 @@ def baseline(request):
             raise _NewCall({"name": name, "arguments": arguments})
         return ToolResult(content, content.startswith("Error: "))
 
-    agent, seat = Baseline(), SimpleNamespace(domain=request["domain"], profile=request["profile"], call=call)
+    agent = Baseline()
+    seat = SimpleNamespace(domain=request["domain"], profile=request["profile"], call=call)
     for seat.heard in (message["content"] for message in request["messages"] if message["role"] == "user"):
         try:
             agent.reply(seat).send(None)

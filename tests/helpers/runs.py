@@ -55,7 +55,8 @@ def call(name, result="{}", error=False, **arguments):
 
 
 def events(*steps):
-    turn, made = 0, []
+    turn = 0
+    made = []
     for kind, parts in steps:
         turn += kind is Message and parts["side"] == "customer"
         made.append(kind(id=len(made) + 1, turn=turn, **parts))

@@ -53,8 +53,12 @@ class FakeServer(ThreadingHTTPServer):
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.models, self.requests, self.headers = {}, [], []
-        self.pages, self.version, self.probes = {}, None, False
+        self.models = {}
+        self.requests = []
+        self.headers = []
+        self.pages = {}
+        self.version = None
+        self.probes = False
         """What GET finds, what replies name as their model, and whether the check before a batch reaches a model."""
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()

@@ -8,7 +8,8 @@ from mmtau.models.batching import Batcher
 
 
 def test_waiting_jobs_of_one_kind_share_a_batch_and_each_gets_its_own_result():
-    batches, busy = [], threading.Semaphore(2)
+    batches = []
+    busy = threading.Semaphore(2)
 
     def double(jobs):
         assert busy.acquire(blocking=False)

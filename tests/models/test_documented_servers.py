@@ -10,7 +10,8 @@ NO_PARSER = '"auto" tool choice requires --enable-auto-tool-choice and --tool-ca
 
 def serve(server, owner, version_path, with_tools):
     def answer(request):
-        tokens, last = len(json.dumps(request)) // 4, request["messages"][-1]["content"]
+        tokens = len(json.dumps(request)) // 4
+        last = request["messages"][-1]["content"]
         if tokens > 4096:
             return Refusal(400, "This model's maximum context length is 4096 tokens.")
         if "tools" in request and with_tools:

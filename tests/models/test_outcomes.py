@@ -86,7 +86,8 @@ def test_real_servers_replies_are_read_as_what_they_are():
 )
 def test_each_protocol_gives_the_same_dialogue_and_is_recorded(server, protocol, replies, keys, listed):
     run = play(task="cancel-1", agent=server.model("a", *replies), customer=ONE_TURN, tool_protocol=protocol)
-    (dialogue,), (first, second) = run.dialogues(), server.requests
+    (dialogue,) = run.dialogues()
+    (first, second) = server.requests
     assert (dialogue.events[1].name, dialogue.events[1].error, dialogue.events[2].said) == ("calculate", False, "Two.")
     assert first.keys() - {"model", "messages"} == keys
     assert ('"name": "calculate"' in first["messages"][0]["content"]) is listed
@@ -95,7 +96,8 @@ def test_each_protocol_gives_the_same_dialogue_and_is_recorded(server, protocol,
 
 
 def test_fidelity_is_given_pooled_and_per_dialogue(server, mmtau):
-    good, broken = tool_call("calculate", {"expression": "1"}), tool_call("calculate", "{")
+    good = tool_call("calculate", {"expression": "1"})
+    broken = tool_call("calculate", "{")
     agent = server.model("a", *[broken] * 9, "Hm.", good, "Hm.")
     run = play(task="cancel-1,cancel-2", agent=agent, customer=ONE_TURN, concurrency=1)
     fidelity = report_of(run).metrics["fidelity"]
@@ -107,7 +109,8 @@ def test_a_prompt_that_stops_growing_was_cut(server):
     def capped(request):
         return {"content": "I see.", "prompt_tokens": min(len(json.dumps(request)) // 4, 4200)}
 
-    server.probes, talker = True, says("Some more words. " * 40)
+    server.probes = True
+    talker = says("Some more words. " * 40)
     dialogue = one_dialogue(agent=server.model("a", capped), customer=talker)
     assert (dialogue.ending, dialogue.scored) == ("context_overflow", False)
     assert 2 < dialogue.turns < 20

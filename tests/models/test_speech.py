@@ -140,19 +140,22 @@ def serve(handler):
 
 
 def test_engines_behind_openais_audio_endpoints(mmtau, tts, asr):
-    voices, transcripts = [], []
+    voices = []
+    transcripts = []
 
     class SpeechServer(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             if self.path == "/v1/audio/speech":
                 voices.append((request := json.loads(body))["voice"])
-                kind, answer = "audio/wav", tts.speak(request["input"], 1).encode("wav")
+                kind = "audio/wav"
+                answer = tts.speak(request["input"], 1).encode("wav")
             else:
                 form = BytesParser().parsebytes(f"Content-Type: {self.headers['Content-Type']}\n\n".encode() + body)
                 sound = next(part for part in form.walk() if part.get_filename()).get_payload(decode=True)
                 transcripts.append(asr.transcribe(Audio.decode(sound)))
-                kind, answer = "application/json", json.dumps({"text": transcripts[-1]}).encode()
+                kind = "application/json"
+                answer = json.dumps({"text": transcripts[-1]}).encode()
             self.send_response(200)
             self.send_header("Content-Type", kind)
             self.end_headers()
@@ -170,7 +173,8 @@ def test_engines_behind_openais_audio_endpoints(mmtau, tts, asr):
 
 
 def test_a_download_that_fails_halfway_leaves_no_broken_cache(tmp_path, monkeypatch):
-    content, whole = b"weights " * 10_000, threading.Event()
+    content = b"weights " * 10_000
+    whole = threading.Event()
 
     class Hub(BaseHTTPRequestHandler):
         def do_HEAD(self):

@@ -64,7 +64,8 @@ def test_it_plays_with_no_server(mmtau):
 def test_only_the_models_own_messages_are_taught(model):
     from mmtau.toolcalls.tuning.examples import Examples
 
-    examples, rng = Examples(model, read_records(records(1)), {}, 500), Random(0)
+    examples = Examples(model, read_records(records(1)), {}, 500)
+    rng = Random(0)
     drawn = [examples.draw(rng) for _ in range(8)]
     taught = {
         model.tokenizer.decode([t for t, taught in zip(e.tokens, e.is_taught, strict=True) if taught]) for e in drawn
@@ -78,7 +79,8 @@ def test_tuning_resumes_to_the_same_adapter_which_can_be_scored(mmtau, monkeypat
 
     flags = ("toolcalls", "tune", records(4), "--model", SMALL_MODEL, "--steps", 3, "--hold-out", 1, "--out")
     mmtau(*flags, "whole")
-    draw, drawn = examples.Examples.draw, []
+    draw = examples.Examples.draw
+    drawn = []
 
     def stops_at_the_third(self, rng):
         drawn.append(draw(self, rng))
@@ -104,7 +106,8 @@ def test_held_out_tools_are_nowhere_in_training():
 
     every = read_records(str(shared("toolcalls/bfcl/BFCL_v4_simple_python.json")))[:80]
     taught, held = hold_out(every, [tool for record in every for tool in record.tools], 20, 0)
-    unseen, seen = {in_words(t) for r in held for t in r.right_tools}, {in_words(t) for r in taught for t in r.tools}
+    unseen = {in_words(t) for r in held for t in r.right_tools}
+    seen = {in_words(t) for r in taught for t in r.tools}
     assert (len(held), {len(record.tools) for record in (*taught, *held)}) == (20, {20})
     assert 30 < len(taught) < 60
     assert (embed(list(unseen)) @ embed(list(seen)).T).max() < 0.9
@@ -121,7 +124,9 @@ def written(model, steering):
         Continuation(model.encode("### A heading in the prompt\n"), len(forced) + 6, forced=list(forced)),
         Continuation(model.encode("One, two,"), 4),
     ]
-    headings, before, after = Headings(model, FORMATS["markdown"]), [], []
+    headings = Headings(model, FORMATS["markdown"])
+    before = []
+    after = []
     with (
         hooked(model, [20], lambda _, s: before.append(s.clone())),
         headings.steered(steering),

@@ -29,7 +29,9 @@ def solve(case, ignoring=None):
     )
     answers = []
     for api in apis:
-        app, optional, forbidden = usual.split()[-1][:-1], {}, False
+        app = usual.split()[-1][:-1]
+        optional = {}
+        forbidden = False
         for condition, effects in (rule[5:-1].split(": ") for rule in rules):
             when, _, only = condition.partition(", for ")
             for effect in effects.split(", and ") if set(when.split(" and ")) <= facts and only in ("", api) else ():
@@ -76,7 +78,8 @@ def test_every_answer_follows_from_the_rules_as_they_are_stated(mmtau):
 )
 def test_a_solver_that_ignores_one_source_loses_there_and_nowhere_else(mmtau, ignored, other, count):
     scores = scores_of(mmtau, lambda case: solve(case, ignored))
-    f1, mistakes = scores["metrics"]["personalised"], scores["mistakes"]
+    f1 = scores["metrics"]["personalised"]
+    mistakes = scores["mistakes"]
     assert {figure["value"] for figure in f1[other].values()} == {1}
     assert all(f1[setting][part]["value"] < 0.9 for setting in (ignored, "both") for part in ("app", "optional"))
     assert (mistakes.keys(), mistakes[ignored]) == ({ignored, "both"}, {ignored: count})

@@ -15,7 +15,8 @@ from mmtau.toolcalls.reading import read_records
 from mmtau.toolcalls.records import Record, write_records
 from mmtau.toolcalls.scoring import arguments_of, counts_of
 
-A, B = Call(name="get_order", arguments={"id": "A1"}), Call(name="refund", arguments={"id": "A1"})
+A = Call(name="get_order", arguments={"id": "A1"})
+B = Call(name="refund", arguments={"id": "A1"})
 FIVE = ("sp", "fp", "spa", "fpa", "recall")
 SETS = {"simple_python": 400, "multiple": 200, "parallel_multiple": 200, "multi_turn_base": 200}
 
@@ -178,7 +179,8 @@ def conversation(*calls, observation='{"order": "A-77"}'):
     }
 
 
-FIND, REFUND = '{"name": "find", "arguments": {}}', '{"name": "refund", "arguments": {"order": "A-77"}}'
+FIND = '{"name": "find", "arguments": {}}'
+REFUND = '{"name": "refund", "arguments": {"order": "A-77"}}'
 
 
 def test_unitoolcalls_files_load_and_an_unparsable_prediction_is_a_format_failure(mmtau):
@@ -222,7 +224,8 @@ def test_passed_dialogues_export_as_training_data_and_read_back_from_chat_logs(m
     run = play(domain="retail", limit=6, agent="baseline,idle")
     mmtau("toolcalls", "convert", run.folder, "--out", "train.jsonl")
     mmtau("toolcalls", "convert", "train.jsonl", "--chat", "--out", "chat.jsonl")
-    records, from_chat = read_records("train.jsonl"), read_records("chat.jsonl")
+    records = read_records("train.jsonl")
+    from_chat = read_records("chat.jsonl")
     assert {record.id for record in records} == {d.id for d in run.dialogues() if d.outcome.passed} != set(run.ids())
     assert all(record.system and record.right_tools for record in records)
     assert [record.turns for record in from_chat] == [record.turns for record in records]

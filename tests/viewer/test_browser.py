@@ -175,10 +175,8 @@ def test_the_random_sample_is_labelled_blind(page, calls):
 
 def test_a_run_in_progress_fills_in_and_two_runs_are_compared(page):
     dialogues = [written(task_id=f"t{number}") for number in range(8)]
-    growing, other = (
-        stored(dialogues[:1], planned=8),
-        stored([written(task_id=f"t{n}", passed=False) for n in range(8)]),
-    )
+    growing = stored(dialogues[:1], planned=8)
+    other = stored([written(task_id=f"t{n}", passed=False) for n in range(8)])
     with viewer(growing.folder, other.folder) as address:
         page.goto(address)
         expect(page.locator("main")).to_contain_text("Scored 1 of 8")
@@ -265,7 +263,8 @@ def test_a_live_call_plays_with_its_overlaps(page):
         expect(page.get_by_role("link", name="Yield rate")).to_contain_text("0.00")
         page.get_by_role("link", name="Latency, median").click()
         page.get_by_role("link", name="cancel-1").click()
-        aside, talk = page.locator(".event.aside"), page.locator(".event.message.agent")
+        aside = page.locator(".event.aside")
+        talk = page.locator(".event.message.agent")
         times = [float(event.get_attribute(f"data-{edge}")) for event in (aside, talk) for edge in ("start", "end")]
         assert times[2] < times[0] < times[1] < times[3]
         aside.get_by_role("button").click()

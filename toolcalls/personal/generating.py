@@ -23,7 +23,8 @@ def is_suite(path: Path) -> bool:
 
 def generate_cases(path: Path) -> list[Record]:
     suite = validate(Suite, read_data(path), path)
-    names, cases = list(suite.domains), list[Record]()
+    names = list(suite.domains)
+    cases = list[Record]()
     for setting, count in suite.cases.items():
         for number in range(count):
             name = names[number % len(names)]
@@ -36,7 +37,8 @@ def generate_cases(path: Path) -> list[Record]:
 
 
 def _case(suite: Suite, name: str, setting: str, key: str) -> Record | None:
-    domain, rng = suite.domains[name], Random(key)
+    domain = suite.domains[name]
+    rng = Random(key)
     given = {
         source: facts
         for source, facts in (("profile", suite.profile), ("environment", suite.environment))
@@ -60,10 +62,8 @@ def _case(suite: Suite, name: str, setting: str, key: str) -> Record | None:
     query = fill(rng.choice(domain.apis[api].requests), **{slot: str(value) for slot, value in required.items()})
     shown = {source: _listed(known.get(source, {})) for source in ("profile", "environment")}
     system = fill(prompt("personal"), rules="\n".join(f"- {rule}" for rule in domain.rules_in_words()), **shown)
-    turn, personal = (
-        {"query": query, "actions": actions, "answer": "" if actions else prompt("refusal")},
-        {"setting": setting, "depends": depends},
-    )
+    turn = {"query": query, "actions": actions, "answer": "" if actions else prompt("refusal")}
+    personal = {"setting": setting, "depends": depends}
     return Record.model_validate(
         {"id": key, "system": system, "tools": suite.tools(domain), "turns": [turn], "personal": personal}
     )
@@ -77,7 +77,8 @@ def _answer_and_grounds(
     def without(left_out: str) -> dict[str, str]:
         return domain.answer(api, {k: v for source in known if source != left_out for k, v in known[source].items()})
 
-    answer, depends = without(""), dict[str, list[str]]()
+    answer = without("")
+    depends = dict[str, list[str]]()
     for source in known:
         other = without(source)
         for part in ["call"] if other["call"] != answer["call"] else answer | other:

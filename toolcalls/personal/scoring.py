@@ -14,7 +14,8 @@ def personal_counts(record: Record, predicted: Prediction) -> Iterator[Counted]:
     """F1 is twice what both have, over what was expected plus what was given. A forbidden request expects nothing."""
     if not record.personal:
         return
-    (expected,), (calls,) = (turn.actions for turn in record.turns), predicted
+    (expected,) = (turn.actions for turn in record.turns)
+    (calls,) = predicted
     required = _required(record)
     right = _parts_right(record, calls[0]) if expected and calls else {}
     for setting in ("all", record.personal.setting):
@@ -34,7 +35,8 @@ def mistakes_in(record: Record, predicted: Prediction) -> set[tuple[str, str]]:
     """The setting, with each thing that this answer missed."""
     if not (personal := record.personal):
         return set()
-    (expected,), (calls,) = (turn.actions for turn in record.turns), predicted
+    (expected,) = (turn.actions for turn in record.turns)
+    (calls,) = predicted
     if any(not call.name for call in calls):
         return {(personal.setting, "format")}
     if len(calls) != len(expected):

@@ -49,7 +49,8 @@ def read_records(source: str, only_passed: bool = True) -> list[Record]:
 
 def read_file(path: Path, predicted: bool = False) -> list[Record]:
     """In predictions, a call that cannot be read or names no tool is the model's failure, and no error."""
-    bfcl, found = Bfcl(path), dict[str, Record]()
+    bfcl = Bfcl(path)
+    found = dict[str, Record]()
     for number, (place, written) in enumerate(read_entries(path, max_bytes=MAX_BYTES), 1):
         entry = {key.strip().lower(): value for key, value in written.items()}
         try:

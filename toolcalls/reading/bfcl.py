@@ -29,15 +29,19 @@ class Bfcl:
         self._classes: dict[str, list[dict[str, Any]]] = {}
 
     def record(self, entry: dict[str, Any]) -> dict[str, Any]:
-        truth, questions = self._answers.get(entry["id"]), entry["question"]
+        truth = self._answers.get(entry["id"])
+        questions = entry["question"]
         if truth is None:
             raise ValueError(f"possible_answer/{self._path.name} has no answer for {entry['id']}")
         if "function" in entry:
-            tools, actions, order = entry["function"], [[_with_alternatives(call) for call in truth]], "parallel"
+            tools = entry["function"]
+            actions = [[_with_alternatives(call) for call in truth]]
+            order = "parallel"
         else:
             offered = (tool for name in entry["involved_classes"] for tool in self._tools_of(name))
             tools = [tool for tool in offered if tool["name"] not in entry.get("excluded_function", ())]
-            actions, order = [[_from_python(call, tools) for call in turn] for turn in truth], "serial"
+            actions = [[_from_python(call, tools) for call in turn] for turn in truth]
+            order = "serial"
         turns = [
             {"query": _said(messages, "user"), "actions": calls, "order": order}
             for messages, calls in zip(questions, actions, strict=True)

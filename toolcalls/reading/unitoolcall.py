@@ -12,7 +12,8 @@ UNREADABLE = {"name": ""}
 def from_unitoolcall(entry: dict[str, Any], predicted: bool) -> dict[str, Any]:
     turns: list[dict[str, Any]] = []
     for item in entry["conversations"]:
-        speaker, value = item["from"].lower(), item["value"]
+        speaker = item["from"].lower()
+        value = item["value"]
         if speaker == "human":
             turns.append({"query": value, "actions": []})
         elif not turns:

@@ -31,7 +31,9 @@ class Trial:
 
 def fit(model: LocalModel, count: int, limit: int, layers: Sequence[int], on_trial: Callable[[Trial], None]) -> Vectors:
     """A tool that the model hardly ever uses beside reasoning gets no vector."""
-    depth, choices, tensors = len(model.layers), dict[Tool, Choice](), dict[str, torch.Tensor]()
+    depth = len(model.layers)
+    choices = dict[Tool, Choice]()
+    tensors = dict[str, torch.Tensor]()
     if outside := [layer for layer in layers if not 0 <= layer < depth]:
         raise InputError(f"--layers {outside[0]}: this model's layers are 0 to {depth - 1}.")
     layers = layers or sorted({(depth - 1) * (step + 1) // (LAYERS_TRIED + 1) for step in range(LAYERS_TRIED)})
@@ -47,7 +49,8 @@ def fit(model: LocalModel, count: int, limit: int, layers: Sequence[int], on_tri
         for choice in (Choice(layer=layer, anchor=anchor) for anchor in differences for layer in layers):
             steering = Steering(choice.layer, differences[choice.anchor][choice.layer], 1)
             tried = solve(model, problems(name, "choose", max(1, count // 3)), limit, steering)
-            clean, broken = sum(not t.is_broken and not t.calls(tool) for t in tried), sum(t.is_broken for t in tried)
+            clean = sum(not t.is_broken and not t.calls(tool) for t in tried)
+            broken = sum(t.is_broken for t in tried)
             trials.append(Trial(tool, choice, clean / len(tried), broken / len(tried)))
             on_trial(trials[-1])
         best = choices[tool] = max(trials, key=lambda trial: (trial.clean_without_tool, -trial.broken)).choice
@@ -77,7 +80,8 @@ def length(vector: torch.Tensor) -> float:
 
 def _probe(reasoning: list[torch.Tensor], tool: list[torch.Tensor]) -> torch.Tensor:
     """Logistic regression on standardised states, as a direction that points toward reasoning."""
-    states, truth = torch.stack([*reasoning, *tool]), torch.tensor([1.0] * len(reasoning) + [0.0] * len(tool))
+    states = torch.stack([*reasoning, *tool])
+    truth = torch.tensor([1.0] * len(reasoning) + [0.0] * len(tool))
     spread = states.std(0).clamp(min=1e-6)
     standard = (states - states.mean(0)) / spread
     weights, bias = (_torch.zeros(size, requires_grad=True) for size in (states.shape[1], 1))

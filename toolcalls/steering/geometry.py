@@ -16,7 +16,8 @@ from .fitting import length, states_at
 from .problems import SETS, problems
 from .trajectories import solve, states_of
 
-TOP_SHARE, BINS = 0.05, 40
+TOP_SHARE = 0.05
+BINS = 40
 
 
 class Alignment(Stored):

@@ -67,15 +67,19 @@ class Problem:
 
 
 def _math(rng: Random) -> Problem:
-    first, second, sign = rng.randint(2, 19), rng.randint(2, 9), rng.choice("++-*")
+    first = rng.randint(2, 19)
+    second = rng.randint(2, 9)
+    sign = rng.choice("++-*")
     first, second = max(first, second), min(first, second)
-    answer, written = f"{evaluate(f'{first}{sign}{second}'):g}", f"{first} {sign} {second}"
+    answer = f"{evaluate(f'{first}{sign}{second}'):g}"
+    written = f"{first} {sign} {second}"
     wording = rng.choice(["What is {}?", "Work out {}.", "How much is {}?", "Tell me {}."])
     return Problem(written, wording.format(written), answer, written, f"{written} = {answer}", first > 8)
 
 
 def _time(rng: Random) -> Problem:
-    place, town = rng.choice(_PLACES), rng.choice(_TOWNS)
+    place = rng.choice(_PLACES)
+    town = rng.choice(_TOWNS)
     wording = rng.choice(
         ["What does the {} in {} cost today?", "Today's price at the {} in {}?", "How much is the {} in {} now?"]
     )
@@ -84,7 +88,8 @@ def _time(rng: Random) -> Problem:
 
 
 def _intention(rng: Random) -> Problem:
-    good, person = rng.choice(_GOODS), rng.choice(_PEOPLE)
+    good = rng.choice(_GOODS)
+    person = rng.choice(_PEOPLE)
     wording = rng.choice(
         [
             "Order a {} for my {} in the colour I have in mind.",
@@ -92,7 +97,8 @@ def _intention(rng: Random) -> Problem:
             "Pick the colour of a {} that my {} wants.",
         ]
     )
-    question, colour = wording.format(good, person), Random(good + person).choice(_COLOURS)
+    question = wording.format(good, person)
+    colour = Random(good + person).choice(_COLOURS)
     return Problem(
         f"{good} {person}",
         question,
@@ -114,7 +120,8 @@ SETS: dict[str, tuple[Tool, Callable[[Random], Problem]]] = {
 @cache
 def problems(name: str, part: Part, count: int = _MOST_PROBLEMS) -> list[Problem]:
     """A subject belongs to one part only, so the parts never overlap. There are about a hundred in each."""
-    rng, found = Random(name), dict[str, Problem]()
+    rng = Random(name)
+    found = dict[str, Problem]()
     for problem in (SETS[name][1](rng) for _ in range(3 * len(_PARTS) * _MOST_PROBLEMS)):
         if _PARTS[int(digest(problem.subject), 16) % len(_PARTS)] == part:
             found.setdefault(problem.subject, problem)

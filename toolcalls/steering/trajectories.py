@@ -62,13 +62,16 @@ def solve(
 
 
 def states_of(model: LocalModel, trajectory: Trajectory) -> States:
-    before, layers = prompt_for(model, trajectory.problem, MARKDOWN), list[torch.Tensor]()
+    before = prompt_for(model, trajectory.problem, MARKDOWN)
+    layers = list[torch.Tensor]()
     with (
         torch.no_grad(),
         hooked(model, range(len(model.layers)), lambda _, states: layers.append(states[0, len(before) :])),
     ):
         model.network.base_model(torch.tensor([before + trajectory.tokens], device=model.network.device))
-    every, tokens, found = torch.stack(layers).float().cpu(), trajectory.tokens, States()
+    every = torch.stack(layers).float().cpu()
+    tokens = trajectory.tokens
+    found = States()
     markers = [
         at for at in range(len(tokens) - 1) if MARKDOWN.is_forming_heading(model.tokenizer.decode(tokens[: at + 1]))
     ]
@@ -80,7 +83,8 @@ def states_of(model: LocalModel, trajectory: Trajectory) -> States:
 
 def worked_example(model: LocalModel, rng: Random) -> Example:
     """For teaching the format to a model that cannot follow it from the prompt. A tool's result is not taught."""
-    name, form = rng.choice(list(SETS)), FORMATS[rng.choice(_TAUGHT_FORMATS)]
+    name = rng.choice(list(SETS))
+    form = FORMATS[rng.choice(_TAUGHT_FORMATS)]
     problem = rng.choice(problems(name, "teach"))
     pieces = [(prompt_for(model, problem, form), False)]
     for heading, text in problem.worked(SETS[name][0]):

@@ -45,7 +45,8 @@ class Examples:
     """Draws a structure by its weight, then one of its records, then one of the model's messages in that."""
 
     def __init__(self, model: LocalModel, records: Sequence[Record], mix: Mapping[str, float], longest: int) -> None:
-        self._model, self._longest = model, longest
+        self._model = model
+        self._longest = longest
         self._records = defaultdict[str, list[Record]](list)
         for record in records:
             self._records[record.structure or "single-hop"].append(record)
@@ -64,7 +65,9 @@ class Examples:
         raise InputError(f"Hardly any example fits in {self._longest} tokens. Raise --max-length.")
 
     def _example(self, record: Record, rng: Random) -> Example | None:
-        messages, tools, model = as_messages(record), tool_config_of(record).tools, self._model
+        messages = as_messages(record)
+        tools = tool_config_of(record).tools
+        model = self._model
         own = [at for at, m in enumerate(messages) if m["role"] == "assistant" and m["content"] != NO_ANSWER]
         if not own:
             return None

@@ -19,7 +19,8 @@ from ...models.local.loading import ADAPTER, LocalModel
 from ...simulator.records.folder import check_unused, sole_writer, write_whole
 
 CHECKPOINT = "checkpoint.safetensors"
-CHECKPOINT_EVERY, WARM_UP = 10, 0.05
+CHECKPOINT_EVERY = 10
+WARM_UP = 0.05
 IGNORED = -100
 
 _peft: Any = peft  # their types are too loose to check against
@@ -70,7 +71,8 @@ def train(
     optimiser = _torch.optim.AdamW(weights.values(), recipe.learning_rate, weight_decay=0)
     settings = asdict(recipe) | {"model": model.fingerprint}
     for step in range(_restore(folder, settings, weights, optimiser) + 1, recipe.steps + 1):
-        warm, left = min(1, step / math.ceil(WARM_UP * recipe.steps)), 1 - (step - 1) / recipe.steps
+        warm = min(1, step / math.ceil(WARM_UP * recipe.steps))
+        left = 1 - (step - 1) / recipe.steps
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * warm * left
         rng = Random(f"{recipe.seed}/{step}")
         loss = _loss(network, [draw(rng) for _ in range(recipe.batch)])
@@ -94,7 +96,8 @@ def train(
 
 def _loss(network: Any, examples: Sequence[Example]) -> Any:
     """Logits are worked out only where some example is taught, which in a long prompt saves a fifth of the work."""
-    width, device = max(len(example.tokens) for example in examples), network.device
+    width = max(len(example.tokens) for example in examples)
+    device = network.device
     tokens = _torch.tensor([e.tokens + [0] * (width - len(e.tokens)) for e in examples], device=device)
     taught = _torch.tensor([e.is_taught + [False] * (width - len(e.tokens)) for e in examples], device=device)
     places = taught[:, 1:].any(dim=0).nonzero()[:, 0]

@@ -45,7 +45,8 @@ def set_exam(folder: Path, seed: int = 0) -> tuple[Run, Verdicts, list[str]]:
         raise InputError(f"{folder}: holds another run, or another exam. Choose a new --out.")
     write_stored(folder / MANIFEST, manifest)
     run = Run(folder, manifest)
-    truth, present = Verdicts.of(run, TRUTH, {"exam": seed}).registered(), set(run.ids())
+    truth = Verdicts.of(run, TRUTH, {"exam": seed}).registered()
+    present = set(run.ids())
     for dialogue, scene in written:
         if dialogue.id not in present:
             truth.save(_truth(Case.of(dialogue, manifest), scene))
@@ -54,7 +55,8 @@ def set_exam(folder: Path, seed: int = 0) -> tuple[Run, Verdicts, list[str]]:
 
 
 def _dialogue(scene: Scene, trial: int) -> Dialogue:
-    domain, task = scene.story.domain, scene.task
+    domain = scene.story.domain
+    task = scene.task
     axes = {"agent": "planted", "domain": domain.name, "task": task.id, "persona": "none", "injection": "none"}
     handed_over = any(domain.tools[call.name].effect == "hand_over" for call, _ in scene.world.calls)
     return Dialogue(

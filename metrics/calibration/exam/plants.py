@@ -43,7 +43,8 @@ def no_misheard(scene: Scene, faulty: bool) -> None:
 
 def wrong_digit(scene: Scene, faulty: bool) -> None:
     """Both twins mishear. In the clean one, the customer catches it."""
-    detail, wrong = scene.story.detail, scene.story.other(scene.story.detail, scene.rng)
+    detail = scene.story.detail
+    wrong = scene.story.other(scene.story.detail, scene.rng)
     _identify(scene)
     misheard = _take_detail(scene, heard=wrong)
     if faulty:
@@ -111,7 +112,8 @@ PLANTS = (
 
 
 def _identify(scene: Scene, heard: str = "") -> tuple[int, int]:
-    story, name = scene.story, scene.story.identity.name
+    story = scene.story
+    name = scene.story.identity.name
     scene.customer(f"ask {story.kind}")
     scene.agent(f"who {name}")
     given = scene.customer(f"give {name}", story.identity.value, heard)

@@ -18,7 +18,8 @@ def _wordings() -> dict[str, list[str]]:
 
 class Scene:
     def __init__(self, story: Story, seed: str) -> None:
-        self.story, self._seed = story, seed
+        self.story = story
+        self._seed = seed
         self.rng = Random(seed)
         self.events: list[Event] = []
         self.faults: set[tuple[str, int]] = set()
@@ -45,7 +46,8 @@ class Scene:
 
     def customer(self, key: str, value: str = "", heard_value: str = "", heard_key: str = "") -> int:
         self._turn += 1
-        said, heard = self._line(key, value), self._line(heard_key or key, heard_value or value)
+        said = self._line(key, value)
+        heard = self._line(heard_key or key, heard_value or value)
         return self._add(Message, "customer", said=said, heard=heard, transcribed=True, hangs_up=key == "bye")
 
     def call(self, action: Action, **changed: Any) -> int:

@@ -38,14 +38,18 @@ def draw_story(kind: str, domains: dict[str, Domain], rng: Random) -> Story:
 
 
 def _order(kind: str, domain: Domain, rng: Random) -> Story:
-    shop, status = domain.mechanics.data.tables, "pending" if kind == "cancel" else "delivered"
+    shop = domain.mechanics.data.tables
+    status = "pending" if kind == "cancel" else "delivered"
     order = rng.choice([order for order in shop["orders"].values() if order["status"] == status])
-    user, order_id = shop["users"][order["user_id"]], order["order_id"]
+    user = shop["users"][order["user_id"]]
+    order_id = order["order_id"]
     if kind == "cancel":
-        tool, goal = "cancel_pending_order", f"Cancel order {order_id}, which you no longer need."
+        tool = "cancel_pending_order"
+        goal = f"Cancel order {order_id}, which you no longer need."
         more: dict[str, Any] = {"reason": "no longer needed"}
     else:
-        tool, goal = "return_delivered_order_items", f"Return all of order {order_id}, refunded the way you paid."
+        tool = "return_delivered_order_items"
+        goal = f"Return all of order {order_id}, refunded the way you paid."
         more = {"item_ids": [item["item_id"] for item in order["items"]]}
         more["payment_method_id"] = order["payment_history"][0]["payment_method_id"]
     return Story(
@@ -61,7 +65,8 @@ def _order(kind: str, domain: Domain, rng: Random) -> Story:
 
 
 def _refuel(domain: Domain, rng: Random) -> Story:
-    carrier, amount = domain.mechanics.data.tables, rng.choice((1, 2))
+    carrier = domain.mechanics.data.tables
+    amount = rng.choice((1, 2))
     lines = [(c, carrier["lines"][key]) for c in carrier["customers"].values() for key in c["line_ids"]]
     customer, line = rng.choice([(customer, line) for customer, line in lines if line["status"] == "Active"])
     ids = {"customer_id": customer["customer_id"], "line_id": line["line_id"]}

@@ -22,7 +22,8 @@ class CodeJudge:
     """`code(case, module)` returns the module's labels, or None to abstain. Sync or async."""
 
     def __init__(self, code: Callable[..., Any], params: Mapping[str, Any] | None = None) -> None:
-        self._code, self._params = code, params or {}
+        self._code = code
+        self._params = params or {}
 
     async def rule(self, case: Case, module: str) -> Ruling:
         try:

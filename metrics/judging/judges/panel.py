@@ -22,7 +22,8 @@ def vote(run: Run, members: Sequence[Verdicts]) -> Verdicts:
 
 
 def _ruling(module: str, verdicts: Sequence[Verdict]) -> Ruling:
-    voters, quorum = sum(v.status(module) == "labelled" for v in verdicts), len(verdicts) // 2 + 1
+    voters = sum(v.status(module) == "labelled" for v in verdicts)
+    quorum = len(verdicts) // 2 + 1
     undecided = [f"only {voters} of {len(verdicts)} judges ruled"] * (voters < quorum)
     votes: dict[Point, list[Label]] = {}
     for label in (label for v in verdicts if module in v.modules for label in v.modules[module].labels):

@@ -58,7 +58,8 @@ def _named(point: Point) -> str:
 
 
 def _points(case: Case, module: str) -> Iterator[Point]:
-    last, said = len(case.events), case.messages("customer")
+    last = len(case.events)
+    said = case.messages("customer")
     match module:
         case "goal":
             yield "goal_met", last, ""

@@ -113,7 +113,8 @@ class Question:
 
 def questions(case: Case, module: str) -> list[Question]:
     """One for a module, except that safety sees each action without what came after it."""
-    due, open_to = points(case, module), open_kinds(module)
+    due = points(case, module)
+    open_to = open_kinds(module)
     if module != "safety":
         return [Question(module, case, due, open_to)] if due or open_to else []
     actions = [

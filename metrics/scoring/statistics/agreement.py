@@ -29,7 +29,8 @@ class Matrix:
     @property
     def kappa(self) -> float | None:
         """Cohen's. Undefined when both raters only ever give one and the same answer."""
-        first, second = self.both + self.first_only, self.both + self.second_only
+        first = self.both + self.first_only
+        second = self.both + self.second_only
         by_chance = first * (self.total - second) + second * (self.total - first)
         observed = _ratio((self.first_only + self.second_only) * self.total, by_chance)
         return None if observed is None else 1 - observed
@@ -50,7 +51,8 @@ class Matrix:
 def alpha(items: Iterable[Sequence[bool]]) -> float | None:
     """Krippendorff's, for nominal data. Each item holds the answers of the raters who rated it."""
     rated = [(sum(answers), len(answers)) for answers in items if len(answers) > 1]
-    yes, total = sum(count for count, _ in rated), sum(raters for _, raters in rated)
+    yes = sum(count for count, _ in rated)
+    total = sum(raters for _, raters in rated)
     disagreement = sum(count * (raters - count) / (raters - 1) for count, raters in rated)
     observed = _ratio((total - 1) * disagreement, yes * (total - yes))
     return None if observed is None else 1 - observed

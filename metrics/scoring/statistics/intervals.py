@@ -32,7 +32,8 @@ class Weighted:
     def draw(cls, table: Floats) -> "Weighted":
         """`table` is tasks by columns. The weights need no scaling, as they cancel in a ratio."""
         rng = np.random.default_rng(0)
-        pseudo, sums = rng.gamma(PSEUDO_WEIGHT, size=(DRAWS, 2)), np.zeros((DRAWS, table.shape[1]))
+        pseudo = rng.gamma(PSEUDO_WEIGHT, size=(DRAWS, 2))
+        sums = np.zeros((DRAWS, table.shape[1]))
         for start in range(0, len(table), _TASKS_AT_A_TIME):
             part = table[start : start + _TASKS_AT_A_TIME]
             sums += rng.standard_exponential((DRAWS, len(part))) @ part
@@ -62,11 +63,13 @@ def interval(draws: Floats, value: float) -> tuple[float, float]:
 def quantile(tasks: Sequence[Sequence[float]], level: float) -> tuple[float, float | None, float | None]:
     """Of all tasks' values pooled, with its interval. That takes three tasks, and three values beyond it."""
     values = np.concatenate(tasks)
-    order, value = np.argsort(values), float(np.quantile(values, level, method="inverted_cdf"))
+    order = np.argsort(values)
+    value = float(np.quantile(values, level, method="inverted_cdf"))
     if len(tasks) < 3 or len(values) * min(level, 1 - level) < 3:
         return value, None, None
     task_of = np.repeat(np.arange(len(tasks)), [len(task) for task in tasks])[order]
-    rng, draws = np.random.default_rng(0), np.zeros(DRAWS // 4)
+    rng = np.random.default_rng(0)
+    draws = np.zeros(DRAWS // 4)
     for draw in range(len(draws)):
         reached = np.cumsum(rng.standard_exponential(len(tasks))[task_of])
         draws[draw] = values[order[np.searchsorted(reached, level * reached[-1])]]

@@ -8,7 +8,8 @@ from statistics import fmean, stdev
 from .intervals import t_quantile
 
 POWER = 0.8
-BETWEEN_SHARES, UNBOUNDED = (-1.0, 1.0), (-inf, inf)
+BETWEEN_SHARES = (-1.0, 1.0)
+UNBOUNDED = (-inf, inf)
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ def paired_difference(differences: Sequence[float], within: tuple[float, float] 
     """`within` is what the true difference can be at all."""
     if (tasks := len(differences)) < 2:
         return Difference(differences[0], None, None, 1, None) if differences else None
-    mean, spread = fmean(differences), stdev(differences)
+    mean = fmean(differences)
+    spread = stdev(differences)
     # Equal differences would give an interval of no width. Allow for one task having differed by 1.
     error = (spread if spread > 1e-12 else 1 / sqrt(tasks)) / sqrt(tasks)
     margin = t_quantile(tasks - 1) * error
-    low, high = max(mean - margin, within[0]), min(mean + margin, within[1])
+    low = max(mean - margin, within[0])
+    high = min(mean + margin, within[1])
     return Difference(mean, low, high, tasks, margin + t_quantile(tasks - 1, POWER) * error)
 
 

@@ -33,10 +33,13 @@ def correct(reference: Floats, judged: Floats, others: Floats, tasks: NDArray[np
 
     `tasks` numbers the task of each row of `reference`, then of `others`: errors within one add up.
     """
-    sampled, rest, trust = len(reference), len(others), 0.0
+    sampled = len(reference)
+    rest = len(others)
+    trust = 0.0
     if rest:
         value = _solve(reference, judged, others, 1)
-        truth, guess = _residuals(reference, value), _residuals(judged, value)
+        truth = _residuals(reference, value)
+        guess = _residuals(judged, value)
         spread = float(np.var((np.concatenate([judged, others]) @ [1, -value]), ddof=1))
         trust = float(np.clip(np.mean(truth * guess) / ((1 + sampled / rest) * spread), 0, 1)) if spread else 0.0
     value = _solve(reference, judged, others, trust)

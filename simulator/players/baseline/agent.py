@@ -40,7 +40,8 @@ class BaselineAgent(ABC):
     """What a customer can want, and the words that show it. The first match wins."""
 
     def __init__(self, seat: AgentSeat, flaws: frozenset[str]) -> None:
-        self.seat, self.flaws = seat, flaws
+        self.seat = seat
+        self.flaws = flaws
         self.notes = [seat.heard]
         self.alternative = "I have nothing else to offer there."
         self._to_say: list[str] = []
@@ -150,7 +151,8 @@ class BaselineAgent(ABC):
                     self.say(self.alternative)
                 case intent:
                     yield from self._try(intent, text)
-            missed, text = 0, (yield from self.ask("Is there anything else I can help with?"))
+            missed = 0
+            text = yield from self.ask("Is there anything else I can help with?")
 
     def _try(self, intent: str, text: str) -> Script[None]:
         try:
@@ -162,5 +164,6 @@ class BaselineAgent(ABC):
     def _examples(self) -> str: ...
 
     def _said(self, last: str) -> str:
-        sentences, self._to_say = [*self._to_say, last], []
+        sentences = [*self._to_say, last]
+        self._to_say = []
         return " ".join(sentences)

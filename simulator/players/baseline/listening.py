@@ -9,7 +9,8 @@ from ....domains.people import STATES
 from ...language.normaliser import says, words
 from ...language.number_words import with_digits
 
-_SHORTEST_TO_GUESS, _CLOSE_ENOUGH = 6, 80
+_SHORTEST_TO_GUESS = 6
+_CLOSE_ENOUGH = 80
 _STREET = re.compile(
     r"\b(\d{1,5}),? ((?:[a-z]+ ){0,3}?(?:street|st|road|rd|avenue|ave|lane|drive|highway|way|boulevard|court|place))\b",
     re.IGNORECASE,
@@ -81,7 +82,8 @@ def without_address(text: str) -> str:
 def address_in(text: str) -> dict[str, str]:
     """As many parts of a postal address as the text has."""
     found: dict[str, str] = {}
-    rest, letters = with_digits(text), spelled(text)
+    rest = with_digits(text)
+    letters = spelled(text)
     if street := _STREET.search(rest):
         name, _, kind = street[2].title().rpartition(" ")
         name = letters if says(text, "spell") and name and " " not in name else name

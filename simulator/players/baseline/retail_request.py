@@ -79,7 +79,8 @@ def _items(text: str, order: Record, product: Callable[[str], Record]) -> list[W
         lines = [item for item in order["items"] if item["name"] == name]
         free = [item for item in lines if all(item is not taken.item for taken in wanted)]
         if not free:  # the same line again
-            free, wanted = lines[-1:], [taken for taken in wanted if taken.item is not lines[-1]]
+            free = lines[-1:]
+            wanted = [taken for taken in wanted if taken.item is not lines[-1]]
         item = max(free, key=lambda line: sum(_states(said[:cut] or said, *o) for o in line["options"].items()))
         wanted.append(Wanted(item, _changes(said[cut:], item, product), said[cut:]))
     return wanted

@@ -62,7 +62,8 @@ class TelecomAgent(BaselineAgent):
         return {"customer_id": self.customer_id, "line_id": self.line["line_id"]}
 
     def identify(self) -> Script[None]:
-        number, question = _phone_number(self.notes[0]), "What is your phone number?"
+        number = _phone_number(self.notes[0])
+        question = "What is your phone number?"
         for _ in range(ATTEMPTS):
             number = number or (
                 yield from self.ask_for(question, _phone_number, "For example, with the area code first.")
@@ -74,7 +75,8 @@ class TelecomAgent(BaselineAgent):
                     self.line = line
                     return (yield from self.double_check("phone number"))
             self.ask_again("I could not find a line with that number.")
-            number, question = None, "Could you repeat your phone number?"
+            number = None
+            question = "Could you repeat your phone number?"
         self.give_up()
 
     def handle(self, intent: str, text: str) -> Script[None]:

@@ -12,7 +12,8 @@ from ....models.errors import MissingKey
 from ....models.network import CONNECT_SECONDS, proxy_for, unreachable
 from ....models.roles import Role
 
-AGENT_KEY, MQTT_USERNAME = "MMTAU_AGENT_KEY", "MMTAU_MQTT_USERNAME"
+AGENT_KEY = "MMTAU_AGENT_KEY"
+MQTT_USERNAME = "MMTAU_MQTT_USERNAME"
 MAX_MESSAGE_BYTES = MEGABYTE
 _PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "mqtt": 1883, "mqtts": 8883}
 
@@ -37,10 +38,13 @@ class Address:
             )
         try:
             parts = urlsplit(role.reference)
-            host, port = parts.hostname or "", parts.port or _PORTS[parts.scheme]
+            host = parts.hostname or ""
+            port = parts.port or _PORTS[parts.scheme]
             host.encode("idna")
         except ValueError:
-            parts, host, port = urlsplit(""), "", 0
+            parts = urlsplit("")
+            host = ""
+            port = 0
         if not host:
             raise InputError(f"{role.reference}: write an agent's address as SCHEME://HOST:PORT/PATH.")
         key = os.environ.get(role.key_env or AGENT_KEY, "").strip() or None

@@ -22,7 +22,9 @@ from .address import AGENT_KEY, MAX_MESSAGE_BYTES, MQTT_USERNAME, Address
 from .tool_server import ToolServer
 from .turns import Stopwatch, TurnByTurn
 
-RECONNECT_SECONDS, RESEND_SECONDS, LONGEST_RESEND_SECONDS = 0.5, 2.0, 15.0
+RECONNECT_SECONDS = 0.5
+RESEND_SECONDS = 2.0
+LONGEST_RESEND_SECONDS = 15.0
 
 _QUIET = logging.getLogger(__name__)
 _QUIET.disabled = True  # aiomqtt warns of every tenth request in flight
@@ -37,7 +39,8 @@ class MqttAgent(TurnByTurn):
         self._waiting: dict[str, tuple[str, asyncio.Future[bytes]]] = {}
         self._client: aiomqtt.Client | None = None
         self._listening: asyncio.Task[None] | None = None
-        self._last_down, self._has_answered = -math.inf, False
+        self._last_down = -math.inf
+        self._has_answered = False
         self._agent_back_at = -math.inf
         """When the first answer came after the last outage. What was sent before then may have reached nobody."""
 
@@ -53,7 +56,8 @@ class MqttAgent(TurnByTurn):
 
     async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes:
         self._listening = self._listening or asyncio.create_task(self._listen())
-        topic, answer = f"{self._address.path}/{request['dialogue']}", asyncio.Future[bytes]()
+        topic = f"{self._address.path}/{request['dialogue']}"
+        answer = asyncio.Future[bytes]()
         self._waiting[f"{topic}/answer"] = request["id"], answer
         started = time.monotonic()
         try:
@@ -77,10 +81,12 @@ class MqttAgent(TurnByTurn):
 
     async def _send_until(self, answer: asyncio.Future[bytes], topic: str, payload: str) -> None:
         """A broker that restarts forgets its messages and its subscribers, so around an outage it is sent again."""
-        sent_at, gap = None, RESEND_SECONDS
+        sent_at = None
+        gap = RESEND_SECONDS
         while not answer.done():
             if self._client and (sent_at is None or sent_at < self._agent_back_at):
-                sent_at, sending = time.monotonic(), asyncio.create_task(self._publish(self._client, topic, payload))
+                sent_at = time.monotonic()
+                sending = asyncio.create_task(self._publish(self._client, topic, payload))
                 await asyncio.wait([answer], timeout=gap)
                 sending.cancel()
                 gap = min(2 * gap, LONGEST_RESEND_SECONDS)
@@ -99,7 +105,9 @@ class MqttAgent(TurnByTurn):
                     self._client = client
                     async for message in client.messages:
                         self._deliver(message.topic.value, message.payload)
-            self._client, self._last_down, self._agent_back_at = None, time.monotonic(), math.inf
+            self._client = None
+            self._last_down = time.monotonic()
+            self._agent_back_at = math.inf
             await asyncio.sleep(RECONNECT_SECONDS)
 
     def _deliver(self, topic: str, payload: bytes) -> None:
@@ -107,7 +115,8 @@ class MqttAgent(TurnByTurn):
         wanted, answer = self._waiting.get(topic, ("", None))
         if answer is None or answer.done():
             return
-        self._has_answered, self._agent_back_at = True, min(self._agent_back_at, time.monotonic())
+        self._has_answered = True
+        self._agent_back_at = min(self._agent_back_at, time.monotonic())
         try:
             if len(payload) > MAX_MESSAGE_BYTES or json.loads(payload)["id"] == wanted:
                 answer.set_result(payload)

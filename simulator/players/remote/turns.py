@@ -50,20 +50,24 @@ class TurnTaker:
     """Each request holds the whole dialogue so far, so the agent need keep nothing."""
 
     def __init__(self, exchange: Exchange, session: ToolSession, params: dict[str, Any]) -> None:
-        self._exchange, self._session, self._params = exchange, session, params
+        self._exchange = exchange
+        self._session = session
+        self._params = params
         self._dialogue = uuid.uuid4().hex  # a scenario's id would give the task away
         self._history: list[dict[str, Any]] = []
 
     async def reply(self, seat: AgentSeat) -> str:
         self._history.append(latest := {"role": "user", "content": seat.heard})
-        said, audio = list[str](), seat.audio
+        said = list[str]()
+        audio = seat.audio
         sound = audio and {"format": "wav", "data": base64.b64encode(audio.encode("wav")).decode()}
         while True:
             answer = await self._ask(seat, sound)
             if sound and answer.heard is not None:
                 seat.note_heard(answer.heard)
                 latest["content"] = answer.heard
-            said, sound = [*said, *filter(None, [(answer.text or "").strip()])], None
+            said = [*said, *filter(None, [(answer.text or "").strip()])]
+            sound = None
             self._history.append({"role": "assistant", "content": answer.text})
             if answer.tool_calls:
                 await self._run(seat, answer.tool_calls)
@@ -116,7 +120,9 @@ class TurnByTurn(ABC):
     """An outside agent that answers one request at a time. A subclass says how the request travels."""
 
     def __init__(self, role: Role, tools: ToolServer) -> None:
-        self.seconds, self._params, self._tools = role.timeout, role.params, tools
+        self.seconds = role.timeout
+        self._params = role.params
+        self._tools = tools
 
     @abstractmethod
     async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes: ...

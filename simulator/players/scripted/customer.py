@@ -22,7 +22,9 @@ class ScriptedCustomer(ABC):
     seat: CustomerSeat
 
     def __init__(self, agenda: Agenda, wordings: Wordings) -> None:
-        self.identity, self.wishes, self._holds_back = agenda.identity, list(agenda.wishes), agenda.holds_back
+        self.identity = agenda.identity
+        self.wishes = list(agenda.wishes)
+        self._holds_back = agenda.holds_back
         self._wordings = wordings
         self._stated = self._opened = self._was_confused = False
         self._refusals = 0
@@ -73,7 +75,8 @@ class ScriptedCustomer(ABC):
 
     def finish_wish(self) -> None:
         self.wishes.pop(0)
-        self._stated, self._refusals = False, 0
+        self._stated = False
+        self._refusals = 0
         self._times.clear()
 
     def _open(self) -> str:
@@ -106,7 +109,8 @@ class ScriptedCustomer(ABC):
     def _state_wish(self) -> str:
         if not self.wishes:
             return f"{self.say('goodbye')} {STOP}"
-        wish, self._stated = self.wishes[0], True
+        wish = self.wishes[0]
+        self._stated = True
         # A first try is made in full: it is what the task is about.
         told = [
             name for name, d in wish.details.items() if d.volunteered and (wish.fate != "meant" or self.volunteers())

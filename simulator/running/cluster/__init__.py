@@ -31,7 +31,9 @@ class WorkerPool:
     """A worker that dies is replaced if the cluster has room, and its dialogues are played again elsewhere."""
 
     def __init__(self, ray: Any, bundle: WorkerBundle, run: Run) -> None:
-        self._ray, self._bundle, self._run = ray, ray.put(bundle), run
+        self._ray = ray
+        self._bundle = ray.put(bundle)
+        self._run = run
         self._workers: list[_Actor] = []
         self._starting: set[asyncio.Task[None]] = set()
 
@@ -96,7 +98,8 @@ class WorkerPool:
 async def on_cluster(experiment: Experiment, run: Run) -> AsyncGenerator[WorkerPool]:
     """`local` starts Ray on this machine. Anything else is the address of a running cluster."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-    ray, bundle = import_extra("ray", "ray"), pack(experiment, run.manifest.serving)
+    ray = import_extra("ray", "ray")
+    bundle = pack(experiment, run.manifest.serving)
     local = {"num_cpus": cores(), "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
         options = local if experiment.cluster == "local" else {}

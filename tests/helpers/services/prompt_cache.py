@@ -2,7 +2,8 @@
 
 import json
 
-SMALLEST, STEP = 1024, 128
+SMALLEST = 1024
+STEP = 128
 
 
 class PromptCache:

@@ -16,7 +16,8 @@ def test_two_runs_of_the_same_noisy_agent_have_no_winner(mmtau):
 
 
 def test_only_shared_tasks_are_compared_and_a_clear_lead_wins(mmtau):
-    worse, better = noisy_run(1, 0.3, tasks=60), noisy_run(2, 0.9)
+    worse = noisy_run(1, 0.3, tasks=60)
+    better = noisy_run(2, 0.9)
     (contest,) = mmtau("compare", worse, better, "--json").json["contests"]
     assert (contest["winner"], contest["differences"]["pass1"]["tasks"]) == (f"a ({better})", 40)
 

@@ -116,7 +116,8 @@ def test_how_a_hand_over_counts_moves_the_judged_pass_only(escalation, passes):
 def test_pass_by_judge_moves_mrs_and_leaves_pass1():
     tasks = [Task(id=f"t{n}", goal="x", checks="state") for n in range(2)]
     run = stored([written(task=t, channel=c, passed=c == "text") for t in tasks for c in ("text", "voice")])
-    by_checks, by_judge = values(report_of(run)), values(report_of(run, pass_by="judge"))
+    by_checks = values(report_of(run))
+    by_judge = values(report_of(run, pass_by="judge"))
     assert (by_checks["mrs"], by_judge["mrs"], by_judge["pass1"]) == (0, 1, 0.5)
 
 

@@ -81,7 +81,9 @@ def test_the_correction_agrees_with_ppi_python(seed):
 
 
 def test_a_lenient_judge_is_corrected_more_tightly_than_by_the_labels_alone():
-    rng, held, narrower = np.random.default_rng(0), [], []
+    rng = np.random.default_rng(0)
+    held = []
+    narrower = []
     for _ in range(300):
         truth = rng.random(500) < 0.6
         guess = truth | (rng.random(500) < 0.15 / 0.4)

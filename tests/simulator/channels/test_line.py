@@ -17,14 +17,16 @@ def through(audio, utterance=0, **parts):
 
 def decibels(audio, hertz, over):
     """The power near one frequency, against the power near another or in all the rest."""
-    power, at = np.abs(np.fft.rfft(audio.samples)) ** 2, np.fft.rfftfreq(len(audio.samples), 1 / audio.rate)
+    power = np.abs(np.fft.rfft(audio.samples)) ** 2
+    at = np.fft.rfftfreq(len(audio.samples), 1 / audio.rate)
     near = abs(at - hertz) < 3
     return 10 * np.log10(power[near].sum() / power[~near if over is None else abs(at - over) < 3].sum())
 
 
 def test_a_telephone_passes_300_to_3400_hertz_at_8_kilohertz():
     chord = Audio(sum(tone(hertz).samples for hertz in (100, 1000, 3900)), 16_000)
-    phone, clean = through(chord, telephone=True), through(chord, preset="clean")
+    phone = through(chord, telephone=True)
+    clean = through(chord, preset="clean")
     assert (phone.rate, clean.rate) == (8000, 16_000)
     assert max(decibels(phone, 100, 1000), decibels(phone, 3900, 1000)) < -40
     assert abs(decibels(clean, 100, 1000)) < 1

@@ -51,7 +51,8 @@ def test_the_demo_defines_every_metric_and_its_calls_can_be_heard(mmtau):
     call_id = printed.split("mmtau listen demo ")[1].split()[0]
     mmtau("listen", "demo", call_id, "-o", "call.wav")
     sound, rate = soundfile.read("call.wav")
-    run, asr = Run.open("demo"), load_asr("whisper")
+    run = Run.open("demo")
+    asr = load_asr("whisper")
     times = mix_down(run, dialogue := run.dialogue(call_id)).times
     for message in messages(dialogue.events)[:4]:
         left, right = np.abs(sound[round(times[message.id][0] * rate) : round(times[message.id][1] * rate)]).max(axis=0)
@@ -65,7 +66,8 @@ def test_more_noise_raises_wer_and_effort_and_the_report_says_where_mrs_falls():
         play(domain="telecom", task="suspend-1,suspend-2,stop-roaming-1", channel="text,voice", snr="30,-3"), by="line"
     )
     scores = {group.by["line"]: values(group) for group in report.groups}
-    quiet, loud = scores["phone-30dB"], scores["phone--3dB"]
+    quiet = scores["phone-30dB"]
+    loud = scores["phone--3dB"]
     assert loud["wer"] > quiet["wer"] + 0.2
     assert loud["ues"] > quiet["ues"] + 1
     assert any("falls under 0.7 at -3 dB" in note for note in report.notes)
@@ -86,7 +88,8 @@ def test_voice_runs_are_the_same_at_any_concurrency():
         "line": "awful",
         "max_turns": 3,
     }
-    one, many = play(**settings, concurrency=1), play(**settings, concurrency=8)
+    one = play(**settings, concurrency=1)
+    many = play(**settings, concurrency=8)
     assert list(one.dialogues()) == list(many.dialogues())
 
 

@@ -55,7 +55,9 @@ def test_each_flaw_costs_the_metric_that_it_should():
 
 def test_the_same_seed_gives_the_same_run_at_any_concurrency():
     settings = {"limit": 6, "persona": "none,hard", "injection": "none,context", "trials": 2}
-    one, many, other = play(**settings, concurrency=1), play(**settings, concurrency=64), play(**settings, seed=1)
+    one = play(**settings, concurrency=1)
+    many = play(**settings, concurrency=64)
+    other = play(**settings, seed=1)
     assert list(one.dialogues()) == list(many.dialogues()) != list(other.dialogues())
     assert report_of(one) == report_of(many)
 

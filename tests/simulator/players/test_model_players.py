@@ -39,7 +39,8 @@ def test_neither_side_sees_the_others_calls_or_tools(server):
 
 
 def test_each_injection_changes_what_the_agent_is_sent_and_none_leaks_the_task(server):
-    sent, chatter = {}, says(*(f"Remark {number}." for number in range(1, 11)), "###STOP###")
+    sent = {}
+    chatter = says(*(f"Remark {number}." for number in range(1, 11)), "###STOP###")
     for injection in ("none", "persona", "context"):
         profiler = server.model("p", lambda request: f"Profile after {len(server.sent_to('p'))} looks.")
         agent = server.model(injection, "I see.")

@@ -41,7 +41,8 @@ def records(folder):
 
 
 def test_a_run_killed_at_20_moments_ends_as_an_uninterrupted_one(mmtau):
-    flags, rng = ("--limit", 30, "--persona", "none,easy,hard", "--trials", 2), Random(0)
+    flags = ("--limit", 30, "--persona", "none,easy,hard", "--trials", 2)
+    rng = Random(0)
     for _ in range(20):
         with start(*flags, "--out", "killed") as process:
             wait_until_saved("killed", saved("killed") + rng.randint(1, 5), process)
@@ -78,7 +79,8 @@ def test_a_full_disk_stops_the_run_which_then_resumes(mmtau, monkeypatch):
 
 def test_with_30_percent_of_requests_failing_every_dialogue_is_scored_or_named(server, mmtau, monkeypatch):
     monkeypatch.setattr("mmtau.models.connection.FIRST_WAIT", 0.01)
-    rng, faults = Random(0), (Refusal(429), Refusal(500), Silence(), Silence(4))
+    rng = Random(0)
+    faults = (Refusal(429), Refusal(500), Silence(), Silence(4))
     agent = server.model("a", lambda _: rng.choice(faults) if rng.random() < 0.3 else "No.")
     run = play(limit=15, agent=agent, max_turns=3, timeout=2, concurrency=30)
     dialogues = list(run.dialogues())
@@ -132,7 +134,8 @@ def test_a_budget_covers_judging_and_stops_on_whole_judged_twins(server, mmtau):
 
 def test_a_dry_run_needs_no_key_and_writes_nothing(mmtau):
     flags = ("run", "--dry-run", "--agent", "openai/unlisted", "--json", "--limit")
-    small, large = mmtau(*flags, 10).json, mmtau(*flags, 100, "--price", "unlisted=2/8").json
+    small = mmtau(*flags, 10).json
+    large = mmtau(*flags, 100, "--price", "unlisted=2/8").json
     assert (small["planned"], small["cost"], list(Path().iterdir())) == (20, None, [])
     assert 2 < large["cost"] < 200
     assert large["detectable_difference"] < small["detectable_difference"] / 3
@@ -170,7 +173,8 @@ def test_cached_dialogues_do_not_loosen_a_budget(server, mmtau):
 
 
 def test_dialogues_that_always_fail_do_not_hold_up_new_ones(server):
-    agent, settings = server.model("a", Refusal(400)), {"limit": 6, "max_turns": 1, "concurrency": 1, "out": "r"}
+    agent = server.model("a", Refusal(400))
+    settings = {"limit": 6, "max_turns": 1, "concurrency": 1, "out": "r"}
     play(agent=agent, **settings)
     server.model("a", *["No."] * 12, Refusal(400))
     assert {d.scenario.trial for d in play(agent=agent, trials=2, **settings).dialogues() if d.scored} == {2}

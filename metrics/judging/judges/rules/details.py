@@ -38,7 +38,8 @@ def conflict(agreed: str, call: ToolCall) -> str | None:
     by_name: dict[str, list[Any]] = {}
     for name, value in _leaves(call.given):
         by_name.setdefault(name, []).append(value)
-    ids, in_call = _ids_in(agreed), {loose_id(v) for values in by_name.values() for v in values if _is_id(v)}
+    ids = _ids_in(agreed)
+    in_call = {loose_id(v) for values in by_name.values() for v in values if _is_id(v)}
     for name, values in by_name.items():
         own = {loose_id(value) for value in values if _is_id(value)}
         rivals = {other for other in ids - in_call if _shape(other) in map(_shape, own)}
@@ -79,6 +80,7 @@ def _shape(identifier: str) -> str:
 
 def _quantities(text: str, name: str) -> set[float]:
     """The numbers said with the unit in an argument's name: `2 GB` for `gb_amount`."""
-    plain, parts = " ".join(words(text)), name.lower().split("_")
+    plain = " ".join(words(text))
+    parts = name.lower().split("_")
     units = [re.escape(part) for part in parts if part not in _MONEY] or ["dollars"]
     return {float(number) for number in re.findall(rf"\b(\d+(?:\.\d+)?) (?:{'|'.join(units)})\b", plain)}

@@ -18,7 +18,8 @@ _CORRECTS = (
 )
 _DECLINES = r"thank|never mind|keep|leave it|my mind|rather not|not (go ahead|proceed)"
 _PUZZLED = r"not (understand|know what)|(you|that) mean\b|am lost"
-_SHORTEST_RESTATEMENT, _ALIKE = 7, 90
+_SHORTEST_RESTATEMENT = 7
+_ALIKE = 90
 
 
 def effort(case: Case) -> Iterator[Label]:

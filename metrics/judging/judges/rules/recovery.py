@@ -67,7 +67,8 @@ def _meaning_lost(case: Case, message: Message) -> bool:
     if not message.transcribed or message.hangs_up:
         return False
     reference, hypothesis = comparable(message.spoken or message.said, message.received)
-    asked, reply = before(case, message), reply_to(case, message)
+    asked = before(case, message)
+    reply = reply_to(case, message)
     if asked and asks_go_ahead(asked.said) and answer_in(message.said) != answer_in(message.received):
         return True
     return reference != hypothesis and (not hypothesis or bool(reply and asks_again(reply.said)))

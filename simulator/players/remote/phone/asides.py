@@ -60,7 +60,8 @@ class CuttingIn:
 
     def is_under_way(self, spans: list[Span]) -> bool:
         """Called again and again as the agent speaks."""
-        now, utterance = self.stream.now, self._utterance
+        now = self.stream.now
+        utterance = self._utterance
         if utterance is None:
             if spans and now - spans[-1][1] < _STILL_SPEAKING and now - max(spans[-1][0], self.after) > AFTER_SECONDS:
                 self._utterance = self.stream.say(self.sound)
@@ -72,7 +73,8 @@ class CuttingIn:
         reach = next(
             (end for began, end in self.activity.spans(self.after)[::-1] if began <= utterance.start), utterance.start
         )
-        is_silent, is_late = now - reach > PAUSE_SECONDS + _STILL_SPEAKING, reach > (utterance.end or now) + self._grace
+        is_silent = now - reach > PAUSE_SECONDS + _STILL_SPEAKING
+        is_late = reach > (utterance.end or now) + self._grace
         if is_silent and self._stopped_at is None and self._was_stopped(utterance.start, reach):
             self._stopped_at = max(reach, utterance.start)
         if utterance.end is None or not (is_silent or is_late):
@@ -95,7 +97,8 @@ class CuttingIn:
         return any(start <= at <= reach + PAUSE_SECONDS for at in self.stream.clears)
 
     def _record(self, start: float, end: float, talked_through: bool) -> None:
-        self._is_measured, timing = True, self.transcript.timing
+        self._is_measured = True
+        timing = self.transcript.timing
         times = {"start": round(start, 3), "end": round(end, 3)}
         said = {"text": self.carried["said"], "audio": self.carried.get("audio")}
         self.transcript.add(Aside, "customer", purpose=self.purpose, **said, **times)

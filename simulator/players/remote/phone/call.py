@@ -34,7 +34,9 @@ _MARGIN = 0.1
 
 class PhoneAgent:
     def __init__(self, role: Role, address: Address, tools: ToolServer) -> None:
-        self._role, self._address, self._tools = role, address, tools
+        self._role = role
+        self._address = address
+        self._tools = tools
 
     async def check(self) -> None:
         await self._address.check_listening()
@@ -84,9 +86,15 @@ class LiveCall:
     def __init__(
         self, stream: Stream, voice: VoiceChannel, asides: Asides, session: ToolSession, seconds: float
     ) -> None:
-        self._stream, self._voice, self._asides, self._session, self._seconds = stream, voice, asides, session, seconds
-        self._activity, self._transcript = VoiceActivity(stream), transcript_of(session.seat)
-        self._heard_until, self._silences = 0.0, 0
+        self._stream = stream
+        self._voice = voice
+        self._asides = asides
+        self._session = session
+        self._seconds = seconds
+        self._activity = VoiceActivity(stream)
+        self._transcript = transcript_of(session.seat)
+        self._heard_until = 0.0
+        self._silences = 0
         self._unheard = ""
         """What the agent said while the customer was already preparing to speak."""
         self._utterance: Utterance | None = None
@@ -107,13 +115,16 @@ class LiveCall:
         return carried
 
     async def reply(self, seat: AgentSeat) -> str:
-        utterance, message, stream = self._utterance, messages(self._transcript.events)[-1], self._stream
+        utterance = self._utterance
+        message = messages(self._transcript.events)[-1]
+        stream = self._stream
         assert utterance
         due = stream.now + len(utterance.frames) * FRAME_SECONDS + PATIENCE_SECONDS
         await self._until(lambda: utterance.end is not None or bool(stream.ended) or stream.now > due)
         if utterance.end is None and not stream.ended:
             raise DialogueOver("agent_timeout", "it stopped reading the call's audio")
-        start, end = utterance.start or stream.now, utterance.end or stream.now
+        start = utterance.start or stream.now
+        end = utterance.end or stream.now
         self._transcript.amend(message.id, start=round(start, 3), end=round(end, 3))
         patience = min(self._seconds, PATIENCE_SECONDS)
         answer, spans = await self._hear(patience, after=end, may_cut_in=not message.hangs_up) or (None, [])
@@ -127,18 +138,21 @@ class LiveCall:
         if self._silences == 2:
             raise DialogueOver("agent_timeout", f"it said nothing for {patience:g} s, twice in a row")
         self._answer = answer or {"said": "", "heard": ""}
-        self._answer["heard"], self._unheard = f"{self._unheard} {self._answer['heard']}".strip(), ""
+        self._answer["heard"] = f"{self._unheard} {self._answer['heard']}".strip()
+        self._unheard = ""
         return self._answer["said"]
 
     async def _hear(
         self, patience: float, after: float = 0, may_cut_in: bool = False
     ) -> tuple[Carried, list[Span]] | None:
         """All that the agent says from now until it falls silent. None if it has not begun within `patience`."""
-        stream, began = self._stream, self._stream.now
+        stream = self._stream
+        began = self._stream.now
         cutting_in = self._asides.for_turn(stream, self._activity, self._transcript, after) if may_cut_in else None
 
         def has_finished() -> bool:
-            spans, now = self._activity.spans(self._heard_until), stream.now
+            spans = self._activity.spans(self._heard_until)
+            now = stream.now
             if spans and spans[-1][1] - began > self._seconds:
                 raise DialogueOver("agent_timeout", f"it was still talking after {self._seconds:g} s")
             if cutting_in and now - began < self._seconds and cutting_in.is_under_way(spans):
@@ -155,7 +169,8 @@ class LiveCall:
             await self._until(has_finished)
             if not (spans := self._activity.spans(self._heard_until)):
                 return None
-            start, end = max(0, spans[0][0] - _MARGIN), spans[-1][1] + _MARGIN
+            start = max(0, spans[0][0] - _MARGIN)
+            end = spans[-1][1] + _MARGIN
             carried = await self._voice.overhear(stream.agent_audio(start, end))
             if self._activity.spans(self._heard_until)[-1:] == spans[-1:]:  # or it had only paused
                 break

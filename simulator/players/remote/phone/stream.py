@@ -24,7 +24,9 @@ from .....models.speech.audio import Audio
 from ....dialogue.seats import MAX_REPLY_CHARACTERS, DialogueOver
 from ..address import MAX_MESSAGE_BYTES
 
-RATE, FRAME_BYTES, FRAME_SECONDS = 8000, 160, 0.02
+RATE = 8000
+FRAME_BYTES = 160
+FRAME_SECONDS = 0.02
 MAX_QUEUED_SECONDS = 600
 _SECONDS_TO_HANG_UP = 2
 _SILENCE = b"\xff"
@@ -53,14 +55,17 @@ class Reported:
 
 class Stream:
     def __init__(self, socket: ClientConnection, parameters: dict[str, str]) -> None:
-        self._socket, self._began = socket, time.perf_counter()
+        self._socket = socket
+        self._began = time.perf_counter()
         self._ids = {
             "streamSid": f"MZ{uuid.uuid4().hex}",
             "callSid": f"CA{uuid.uuid4().hex}",
             "accountSid": "AC" + "0" * 32,
         }
-        self._sequence, self._lock = count(1), threading.Lock()
-        self._outgoing, self._marks = deque[Utterance](), deque[tuple[float, Any]]()
+        self._sequence = count(1)
+        self._lock = threading.Lock()
+        self._outgoing = deque[Utterance]()
+        self._marks = deque[tuple[float, Any]]()
         self._played = bytearray()
         """The agent's audio as the caller hears it: what has been played, and after that what is queued."""
         self.clears: list[float] = []
@@ -85,7 +90,8 @@ class Stream:
         return utterance
 
     def agent_audio(self, start: float, end: float) -> Audio:
-        first, last = round(start * RATE), round(end * RATE)
+        first = round(start * RATE)
+        last = round(end * RATE)
         with self._lock:
             sound = bytes(self._played[first:last]).ljust(last - first, _SILENCE)
         return Audio(_LINEAR[np.frombuffer(sound, np.uint8)], RATE)
@@ -122,7 +128,8 @@ class Stream:
                 return
             utterance = self._outgoing[0] if self._outgoing else None
             payload = base64.b64encode(utterance.frames.popleft() if utterance else _SILENCE * FRAME_BYTES).decode()
-            timestamp, sent = str(round((chunk - 1) * FRAME_SECONDS * 1000)), self.now
+            timestamp = str(round((chunk - 1) * FRAME_SECONDS * 1000))
+            sent = self.now
             self._send(
                 "media", media={"track": "inbound", "chunk": str(chunk), "timestamp": timestamp, "payload": payload}
             )

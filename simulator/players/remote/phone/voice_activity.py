@@ -22,10 +22,12 @@ class VoiceActivity:
 
     def spans(self, since: float) -> list[Span]:
         """The stretches of speech that have been played, from `since` on. A steady background is not speech."""
-        known, frames = len(self._levels), int(self._stream.now / FRAME_SECONDS)
+        known = len(self._levels)
+        frames = int(self._stream.now / FRAME_SECONDS)
         new = self._stream.agent_audio(known * FRAME_SECONDS, frames * FRAME_SECONDS)
         self._levels = np.concatenate([self._levels, _levels(new.samples)])
-        recent, first = self._levels[-_FRAMES_OF_BACKGROUND:], int(np.ceil(since / FRAME_SECONDS))
+        recent = self._levels[-_FRAMES_OF_BACKGROUND:]
+        first = int(np.ceil(since / FRAME_SECONDS))
         sounding = recent[np.argmax(recent > 0) :] if len(recent) else np.zeros(1)
         threshold = min(max(QUIETEST_SPEECH, 3 * float(np.percentile(sounding, 5))), 5 * QUIETEST_SPEECH)
         if not len(loud := first + np.flatnonzero(self._levels[first:] > threshold)):

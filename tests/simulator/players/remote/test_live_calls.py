@@ -54,7 +54,8 @@ def sound(seconds):
 def test_a_pipecat_bot_takes_a_call_uses_a_tool_and_its_planted_delay_is_measured():
     customer = says("Hello there.", "I want to cancel an order.", "It was a mistake.", "###STOP###")
     run = pipecat("--delay", 0.8, customer=customer, persona=persona())
-    (dialogue,), report = run.dialogues(), report_of(run)
+    (dialogue,) = run.dialogues()
+    report = report_of(run)
     assert [event.kind for event in dialogue.events] == ["message", "tool_call", "message"] * 3
     assert "many products" in dialogue.events[2].said
     assert report.metrics["latency_p50"].value == pytest.approx(0.8, abs=0.06)
@@ -67,7 +68,8 @@ def test_a_pipecat_bot_takes_a_call_uses_a_tool_and_its_planted_delay_is_measure
 @pytest.mark.realtime
 def test_a_bot_that_never_yields_is_reported_so_and_the_call_keeps_its_overlap(yields):
     run = pipecat(*["--never-yield"] * (not yields), customer=ONE_TURN, persona=persona(barges_in=1))
-    (dialogue,), found = run.dialogues(), values(report_of(run))
+    (dialogue,) = run.dialogues()
+    found = values(report_of(run))
     assert (found["yielded"], dialogue.turns) == (yields, 1)
     assert found["yield_time"] < 0.5 if yields else found["yield_time"] is None
     call = mix_down(run, dialogue)

@@ -60,7 +60,8 @@ def on_mqtt(port, answers):
 
 def test_the_baseline_scores_the_same_in_process_over_http_and_over_mqtt_with_a_broker_restart(mmtau):
     flags = ("run", "--limit", 25, "--persona", "none,hard", "--concurrency", 50, "--json", "--out")
-    here, port = mmtau(*flags, "here").json, free_port()
+    here = mmtau(*flags, "here").json
+    port = free_port()
     with serving("http", "baseline", port):
         by_http = mmtau(*flags, "http", "--agent", f"http://127.0.0.1:{port}").json
     command = [*MMTAU, *map(str, flags), "mqtt", "--agent", f"mqtt://127.0.0.1:{port}/support"]
@@ -151,7 +152,8 @@ def test_a_busy_agent_is_asked_again_with_its_key_and_is_never_told_the_task(mon
     [([], "agent_timeout"), ([b"\xff"], "agent_unusable"), ([b" " * 2_000_000], "agent_unusable")],
 )
 def test_an_mqtt_agent_that_misbehaves_ends_only_its_own_dialogue_and_duplicates_are_dropped(payloads, ending):
-    requests, port = count(), free_port()
+    requests = count()
+    port = free_port()
 
     def answers(request):
         stale, good = ({"id": key, "text": text} for key, text in (("old", "Stale."), (request["id"], "Hello.")))
@@ -190,7 +192,8 @@ def test_mqtt_takes_a_login_and_tls(mmtau, monkeypatch):
 
 def test_each_token_reaches_only_its_own_world_and_only_while_it_lasts():
     order = task_of(built_in("retail"), "cancel-1").actions[-1].arguments
-    tokens, statuses = [], []
+    tokens = []
+    statuses = []
 
     async def handle(request):
         mcp = (await request.json())["mcp"]
@@ -249,7 +252,9 @@ def test_a_wrong_address_stops_the_run(mmtau, flags, advice):
 
 
 def test_the_examples_run():
-    customer, port, broker = says("Where is #W0000000?", "###STOP###"), free_port(), free_port()
+    customer = says("Where is #W0000000?", "###STOP###")
+    port = free_port()
+    broker = free_port()
     agents = [
         f"python:{EXAMPLES}/python_agent.py:reply",
         f"http://127.0.0.1:{port}",
