@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.request import urlopen
@@ -23,7 +23,7 @@ from mmtau.simulator import Experiment, simulate
 MMTAU = [sys.executable, "-c", "from mmtau.cli.main import main; main()"]
 CALLS_A_DIALOGUE = 19
 ROUNDS = 3
-RELEASE_ROUNDS = 21
+RELEASE_ROUNDS = 5
 CPU_DIALOGUES = 100
 CPU_CONCURRENCY = 8
 WIDE_TASKS = 64
@@ -69,18 +69,14 @@ def cpu_a_call(work) -> float:
     return 1000 * (time.process_time() - started) / (CPU_DIALOGUES * CALLS_A_DIALOGUE)
 
 
-@contextmanager
-def own_process(url: str, environment: dict[str, str] | None = None) -> Iterator[Callable[[], float]]:
-    """Gives a function that has the process play a batch, and returns its CPU time for a call."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, __file__, url], env=environment, text=True, **pipes) as process:
-
-        def measure() -> float:
-            print(file=process.stdin, flush=True)
-            return float(process.stdout.readline())
-
-        measure()  # once for the imports
-        yield measure
+def cpu_side_by_side(url: str, released: dict[str, str]) -> tuple[float, float]:
+    """Both play at once, as a machine's speed drifts by more than the difference that is looked for."""
+    command = [sys.executable, __file__, url]
+    with (
+        subprocess.Popen(command, stdout=subprocess.PIPE) as now,
+        subprocess.Popen(command, stdout=subprocess.PIPE, env=released) as then,
+    ):
+        return float(now.stdout.read()), float(then.stdout.read())
 
 
 def seconds(*command) -> float:
@@ -100,10 +96,8 @@ def main() -> int:
             requests = json.load(answer)
         assert len(requests) == CALLS_A_DIALOGUE
         cpu = medians([(cpu_a_call(ours(url)), cpu_a_call(bare(url, requests))) for _ in range(ROUNDS)])
-        with first_release() as released, own_process(url) as now, own_process(url, released) as then:
-            rounds = [(now(), then()) for _ in range(RELEASE_ROUNDS)]
-    # A machine's speed drifts by more than the difference that is looked for, so each round is compared in itself.
-    release = sorted(rounds, key=lambda pair: pair[0] / pair[1])[RELEASE_ROUNDS // 2]
+        with first_release() as released:
+            release = medians([cpu_side_by_side(url, released) for _ in range(RELEASE_ROUNDS)])
     with server(LATENCY) as url, tempfile.TemporaryDirectory() as folder:
         flags = f"--domain retail --limit {WIDE_TASKS} --trials {WIDE_TRIALS} --concurrency {WIDE_CONCURRENCY}".split()
         taken = seconds(
@@ -124,5 +118,5 @@ def main() -> int:
 if __name__ == "__main__":
     if len(sys.argv) == 1:
         sys.exit(main())
-    for _ in sys.stdin:
-        print(cpu_a_call(ours(sys.argv[1])), flush=True)
+    asyncio.run(ours(sys.argv[1]))  # once for the imports
+    print(statistics.fmean(cpu_a_call(ours(sys.argv[1])) for _ in range(ROUNDS)))
