@@ -14,7 +14,7 @@ import psutil
 
 from mmtau.metrics.judging.runner import open_judges
 from mmtau.simulator import Dialogue, Experiment
-from mmtau.simulator.running.batch import prepare
+from mmtau.simulator.running.preparing import prepare
 
 EARLY = 1_000
 LATE = 10_000

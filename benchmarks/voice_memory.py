@@ -13,7 +13,7 @@ import psutil
 from mmtau.simulator import Experiment, Run
 from mmtau.simulator.records.dialogue import messages
 from mmtau.simulator.records.mixdown import mix_down
-from mmtau.simulator.running.batch import prepare
+from mmtau.simulator.running.preparing import prepare
 
 EARLY = 20
 LATE = 200

@@ -8,10 +8,12 @@ from ..metrics.scoring.statistics.paired import detectable_in_plan
 from ..models.errors import MissingKey
 from ..models.shutdowns import shutdowns_among
 from ..models.usage import Usage
+from ..simulator.experiment.costs import chat_models, speech_models, unused_prices
 from ..simulator.experiment.estimate import estimate
+from ..simulator.experiment.manifest import manifest_of
 from ..simulator.experiment.plan import Plan
-from ..simulator.experiment.settings import Experiment, chat_models, speech_models, unused_prices
-from ..simulator.players.lineup import Players, ScriptedCheck
+from ..simulator.experiment.settings import Experiment, parts_of
+from ..simulator.players.lineup import Players
 from ..simulator.records.folder import Run
 from ..simulator.running.resuming import check_folder
 from .printing.report import print_notes
@@ -19,12 +21,13 @@ from .printing.terminal import print_json, print_table, say, styled
 
 
 def dry_run(experiment: Experiment, as_json: bool) -> None:
-    domains = experiment.load_domains()
-    plan = Plan(experiment, domains, ScriptedCheck(experiment.customer))
-    reused, notes = _check(plan, domains)
-    models = chat_models(experiment)
-    notes += map(str, shutdowns_among([*(role.reference for role in models), *speech_models(experiment)]))
-    notes += unused_prices(experiment)
+    settings = parts_of(experiment)
+    domains = settings.domains.load()
+    plan = Plan(settings.plan, domains, settings.lineup)
+    reused, notes = _check(experiment, plan, domains)
+    models = chat_models(settings)
+    notes += map(str, shutdowns_among([*(role.reference for role in models), *speech_models(settings)]))
+    notes += unused_prices(settings)
     prices = {role.label: role.known_price() for role in models}
     axes: dict[str, Any] = {
         "tasks": {name: len(selection.tasks) for name, selection in plan.selections.items()},
@@ -36,7 +39,7 @@ def dry_run(experiment: Experiment, as_json: bool) -> None:
     }
     planned = sum(1 for _ in plan.scenarios())
     tasks = sum(axes["tasks"].values())
-    guesses = estimate(plan)
+    guesses = estimate(settings, plan)
     detectable = detectable_in_plan(tasks, planned // tasks // len(experiment.agent))
     total = sum(guesses.values(), Usage())
     if as_json:
@@ -60,16 +63,16 @@ def dry_run(experiment: Experiment, as_json: bool) -> None:
     return print_notes(notes)
 
 
-def _check(plan: Plan, domains: list[Domain]) -> tuple[int, list[str]]:
+def _check(experiment: Experiment, plan: Plan, domains: list[Domain]) -> tuple[int, list[str]]:
     """All that a run would check without a request, except that a plan can be sized before there is a key."""
-    experiment = plan.experiment
+    settings = parts_of(experiment)
     try:
-        prompts = Players(experiment, domains).prompts
+        prompts = Players(settings.lineup, domains).prompts
         for judge in experiment.judge:
             make_judge(judge)
     except MissingKey as missing:
         return 0, [str(missing)]
     if not experiment.out:
         return 0, []
-    check_folder(run := Run(experiment.out, plan.manifest(prompts)))
+    check_folder(run := Run(experiment.out, manifest_of(settings, plan, prompts)))
     return sum(dialogue.scored for dialogue in run.dialogues()), []

@@ -24,20 +24,21 @@ def hear(
     """Send a sentence or a recording down the line, and show what was heard."""
     from ..metrics.scoring.hearing import count_errors
     from ..models.speech.audio import write_audio
-    from ..simulator import Experiment
     from ..simulator.channels.sound_check import sound_check
+    from ..simulator.experiment.settings import Experiment, voice_of
     from ..simulator.language.normaliser import comparable
     from .printing.terminal import print_json, say
 
     settings = Experiment(persona=persona, **o.given(line=line, snr=snr, tts=tts, asr=asr, seed=seed))
-    check = sound_check(source, said, settings)
+    check = sound_check(source, said, voice_of(settings), settings.persona[0], settings.seed)
     if out:
         write_audio(out, check.audio.samples, check.audio.rate)
     errors, words = count_errors([comparable(check.spoken or check.said, check.heard)])
     wer = errors / words if words else None
     if json:
         shown = {"said": check.said, "spoken": check.spoken, "heard": check.heard, "wer": wer}
-        return print_json(shown | {"line": settings.lines[0].name, "seconds": round(check.audio.seconds, 2)})
+        print_json(shown | {"line": settings.lines[0].name, "seconds": round(check.audio.seconds, 2)})
+        return
     rate = "n/a, as no words were said" if wer is None else f"{wer:.2f} ({errors} of {words} words)"
     rows = {"said": check.said, "spoken": check.spoken, "heard": check.heard or "(nothing)", "wer": rate}
-    return say("\n".join(f"{name:7}{text}" for name, text in rows.items() if text))
+    say("\n".join(f"{name:7}{text}" for name, text in rows.items() if text))

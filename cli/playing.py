@@ -7,7 +7,8 @@ from functools import cache
 from ..models.serving import Serving
 from ..models.shutdowns import Shutdown, shutdowns_among
 from ..models.usage import Usage
-from ..simulator.experiment.settings import speech_models, unused_prices
+from ..simulator.experiment.costs import speech_models, unused_prices
+from ..simulator.experiment.parts import Settings
 from ..simulator.records.dialogue import Dialogue
 from ..simulator.running.batch import Batch, OnSaved
 from .printing.progress import progress
@@ -22,10 +23,10 @@ def warn_of_shutdowns(served: Iterable[Serving | None], speech_engines: Iterable
 
 
 async def play_with_progress(
-    batch: Batch, on_saved: OnSaved | None = None, judges: Iterable[Serving | None] = ()
+    batch: Batch, settings: Settings, on_saved: OnSaved | None = None, judges: Iterable[Serving | None] = ()
 ) -> None:
-    warn_of_shutdowns([*batch.run.manifest.serving.values(), *judges], speech_models(batch.experiment))
-    for warning in unused_prices(batch.experiment):
+    warn_of_shutdowns([*batch.run.manifest.serving.values(), *judges], speech_models(settings))
+    for warning in unused_prices(settings):
         tell(f"Warning: {warning}")
     folder = batch.run.folder
     planned = batch.run.manifest.planned

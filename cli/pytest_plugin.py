@@ -43,7 +43,7 @@ def play_scenario(tmp_path: Path) -> Callable[..., Awaitable[Played]]:
         from ..inputs.errors import InputError
         from ..metrics import judge, score
         from ..simulator import Experiment
-        from ..simulator.running.batch import prepare
+        from ..simulator.running.preparing import prepare
         from .printing.dialogue import print_dialogue
 
         experiment = Experiment(**{"out": next(folders)} | settings)

@@ -86,7 +86,7 @@ def run(
     import asyncio
 
     from ..metrics.reporting.report import read_axes, summarise, tallies_of
-    from ..simulator.experiment.settings import read_experiment
+    from ..simulator.experiment.settings import parts_of, read_experiment
     from .report import for_ci, present
 
     settings = read_experiment(experiment, flags)
@@ -96,7 +96,11 @@ def run(
 
         return show_plan(settings, json)
     # The MQTT client cannot work on Windows's usual loop, and what players or Ray print must stay out of the results.
-    loop = asyncio.SelectorEventLoop if any(role.way_in == "mqtt" for role in settings.agent) else None
+    loop = (
+        asyncio.SelectorEventLoop
+        if any(agent.abilities.needs_selector_loop for agent in parts_of(settings).lineup.agents)
+        else None
+    )
     with asyncio.Runner(loop_factory=loop) as runner, redirect_stdout(sys.stderr):
         batch, verdicts = runner.run(_play_and_judge(settings))
     played = batch.run
@@ -118,11 +122,14 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
     from ..metrics.judging.runner import open_judges
     from ..models.usage import Usage
     from ..simulator import Dialogue, Run
-    from ..simulator.running.batch import check_prices, prepare
+    from ..simulator.experiment.costs import check_prices
+    from ..simulator.experiment.settings import parts_of
+    from ..simulator.running.preparing import prepare
     from .playing import play_with_progress
     from .printing.progress import telling_of_limits
 
-    check_prices(experiment)
+    settings = parts_of(experiment)
+    check_prices(settings)
     if experiment.against:
         check_comparable(Run.open(experiment.against), [role.label for role in experiment.agent], experiment.out)
     judges = [experiment.settled(role) for role in experiment.judge]
@@ -140,5 +147,5 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
                     batch.lose_access(runner.lost_access)
             return sum(spent, Usage())
 
-        await play_with_progress(batch, judged, [runner.verdicts.record.serving for runner in runners])
+        await play_with_progress(batch, settings, judged, [runner.verdicts.record.serving for runner in runners])
     return batch, runners[0].verdicts

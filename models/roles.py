@@ -12,7 +12,7 @@ from ..inputs.forms import AnyCase, Form, split_commas, validate
 from ..inputs.user_code import PYTHON_PREFIX, code_moved, load_object
 from .apis.codec import TOKEN_CAPS
 from .chat import ChatModel
-from .endpoints import EXAMPLE_MODEL, LOCAL, find_endpoint
+from .endpoints import EXAMPLE_MODEL, LOCAL, find_endpoint, is_model_name
 from .messages import Api
 from .prices import Price, listed_price
 from .protocols import ToolProtocol
@@ -78,10 +78,8 @@ class Role(Form):
         return self.reference.startswith(PYTHON_PREFIX)
 
     @property
-    def way_in(self) -> str | None:
-        """For an agent that runs elsewhere: `http`, `mqtt` or `ws`."""
-        scheme = re.match(r"(http|mqtt|ws)s?://", self.reference, re.IGNORECASE)
-        return scheme[1].lower() if scheme else None
+    def is_model(self) -> bool:
+        return not self.is_code and is_model_name(self.reference)
 
     def code(self) -> Callable[..., Any]:
         return load_object(self.model) if isinstance(self.model, str) else self.model
@@ -102,10 +100,15 @@ class Role(Form):
         return self.model_copy(update={"params": self.params | {cap: tokens}})
 
     def with_paths(self, move: Callable[[Path], Path]) -> "Role":
-        prompt = str(move(Path(self.prompt))) if self.prompt and names_a_file(self.prompt) else self.prompt
-        model = code_moved(self.model, move) if isinstance(self.model, str) else self.model
+        """The role, with each path in it passed through `move`."""
+        prompt = self.prompt
+        if prompt and names_a_file(prompt):
+            prompt = str(move(Path(prompt)))
+        model = self.model
         if isinstance(model, str) and model.startswith(f"{LOCAL}/."):
             model = f"{LOCAL}/{move(Path(model.partition('/')[2]))}"
+        elif isinstance(model, str):
+            model = code_moved(model, move)
         return self.model_copy(update={"prompt": prompt, "model": model})
 
     def is_called(self, name: str) -> bool:
@@ -129,6 +132,7 @@ def read_roles(name: str, key: str) -> list[Role]:
 
 
 def names_a_file(prompt: str) -> bool:
+    """Whether a role's `prompt` is a path, and not the prompt itself."""
     return "\n" not in prompt and bool(re.search(r"^\S+$|\.(md|txt)$", prompt, re.IGNORECASE))
 
 

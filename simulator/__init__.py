@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from .experiment.settings import Experiment
     from .records.dialogue import Dialogue
     from .records.folder import Run
-    from .running.batch import simulate
+    from .running.preparing import simulate
 
 __all__ = ["AgentSeat", "CustomerSeat", "Dialogue", "Experiment", "Run", "simulate"]
 _HOMES = {
@@ -17,7 +17,7 @@ _HOMES = {
     "Dialogue": "records.dialogue",
     "Experiment": "experiment.settings",
     "Run": "records.folder",
-    "simulate": "running.batch",
+    "simulate": "running.preparing",
 }
 
 

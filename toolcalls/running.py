@@ -1,24 +1,29 @@
 """A suite of records as a batch, into a run folder that resumes like any other."""
 
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, closing
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from random import Random
-from typing import Any
 
 from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
 from ..inputs.user_code import source_digest
+from ..models.roles import Role
 from ..models.serving import Serving, check_serving, keep_earlier_api
+from ..simulator.experiment.costs import check_prices
 from ..simulator.experiment.distractors import Lookalikes
-from ..simulator.experiment.plan import library_versions
-from ..simulator.experiment.settings import Experiment
+from ..simulator.experiment.fingerprint import voice_parts
+from ..simulator.experiment.manifest import library_versions
+from ..simulator.experiment.parts import Settings
 from ..simulator.records.dialogue import digest
+from ..simulator.records.fingerprint import AgentPart, Fingerprint, Part, RecordPart, RunPart
 from ..simulator.records.folder import Run
 from ..simulator.records.manifest import Conditions, DomainRecord, Manifest
-from ..simulator.running.batch import Batch, check_prices, writing
-from ..simulator.running.resuming import check_folder, earlier_serving, new_folder, with_earlier_serving
-from .asking import Candidate, RecordRunner, Style, from_function
+from ..simulator.running.batch import Batch
+from ..simulator.running.preparing import writing
+from ..simulator.running.resuming import check_folder, earlier_serving, new_folder, resumed
+from ..simulator.running.scenario import open_telephony
+from .asking import Asker, RecordRunner, Style, from_function
 from .chat import tool_config_of
 from .records import RECORDS, Record, write_records
 
@@ -31,57 +36,54 @@ def chosen(records: Sequence[Record], limit: int | None, seed: int) -> list[Reco
 
 
 def with_candidates(records: Sequence[Record], pool: Sequence[ToolSpec], seed: int) -> list[Record]:
+    """The records, each with Hybrid-20 candidates from the pool in place of its own tools."""
     lookalikes = Lookalikes(pool)
-    lists = (lookalikes.hybrid(r.right_tools or r.tools, Random(f"candidates/{seed}/{r.id}")) for r in records)
-    return [record.model_copy(update={"tools": tuple(tools)}) for record, tools in zip(records, lists, strict=True)]
+    changed: list[Record] = []
+    for record in records:
+        tools = lookalikes.hybrid(record.right_tools or record.tools, Random(f"candidates/{seed}/{record.id}"))
+        changed.append(record.model_copy(update={"tools": tuple(tools)}))
+    return changed
 
 
 @asynccontextmanager
 async def prepare_suite(
-    records: Sequence[Record], experiment: Experiment, styles: Sequence[Style]
+    records: Sequence[Record], settings: Settings, styles: Sequence[Style]
 ) -> AsyncGenerator[Batch]:
-    """Each prompt style of each agent stands as an agent of its own, so that they can be compared."""
-    check_prices(experiment)
+    """Gives the suite's batch. Each prompt style of each agent stands as an agent, so that they can be compared."""
+    check_prices(settings)
     async with AsyncExitStack() as stack:
-        candidates = dict[str, Candidate]()
-        players = dict[str, str]()
-        settings = dict[str, Any]()
+        roles: dict[str, Role] = {}
+        askers: dict[str, Asker] = {}
         serving: dict[str, Serving] = {}
-        earlier = earlier_serving(experiment.out)
-        for role in map(experiment.settled, experiment.agent):
+        earlier = earlier_serving(settings.batch.out)
+        for role in (agent.role for agent in settings.lineup.agents):
+            names: dict[str, Style] = {_name(role.label, style): style for style in styles}
             protocol = role.tool_protocol or "native"
-            found = None
             if role.is_code:
                 complete = from_function(role.code(), role.timeout)
             else:
-                stack.push_async_callback((model := role.connect()).close)
+                model = role.connect()
+                stack.push_async_callback(model.close)
                 keep_earlier_api(model, earlier.get(f"agent {_name(role.label, styles[0])}"))
-                with_tools = next((record for record in records if record.tools), records[0])
-                sample = with_tools.model_copy(update={"tools": with_tools.tools[:1]})
+                found = await check_serving(model, "agent", tool_config_of(_with_one_tool(records), protocol))
+                serving |= {f"agent {name}": found for name in names}
                 complete = model.complete
-                found = await check_serving(model, "agent", tool_config_of(sample, protocol))
-            for style in styles:
-                name = _name(role.label, style)
-                candidates[name] = Candidate(complete, protocol, style)
-                players[name] = role.reference
-                settings[f"agent {name}"] = role.model_dump(include={"model", "params", "tool_protocol"})
-                settings |= {f"the code of agent {name}": source_digest(role.model)} if role.is_code else {}
-                serving |= {f"agent {name}": found} if found else {}
-        run = Run(experiment.out or new_folder(), _manifest(records, experiment, players, settings))
+            roles |= dict.fromkeys(names, role)
+            askers |= {name: Asker(complete, protocol, names[name]) for name in names}
+        run = Run(settings.batch.out or new_folder(), _manifest(records, settings, roles))
         check_folder(run)
-        run = with_earlier_serving(run, serving)
-        telephony = None
-        if "voice" in experiment.channel:
-            from ..simulator.channels.voice import Telephony
-
-            telephony = Telephony(experiment.lines, experiment.tts, experiment.asr, hear_both=False)
-            stack.enter_context(closing(telephony.engines))
+        run = resumed(run, serving)
+        telephony = stack.enter_context(open_telephony(settings.voice))
         reused = stack.enter_context(writing(run))
         write_records(run.folder / RECORDS, records)
-        runner = RecordRunner(
-            {record.id: record for record in records}, candidates, telephony, run.folder, experiment.seed
-        )
-        yield Batch(run, experiment, run.manifest.twins, runner, reused)
+        by_id = {record.id: record for record in records}
+        runner = RecordRunner(by_id, askers, telephony, run.folder, settings.dialogue.seed)
+        yield Batch(run, settings.batch, run.manifest.twins, runner, reused)
+
+
+def _with_one_tool(records: Sequence[Record]) -> Record:
+    record = next((record for record in records if record.tools), records[0])
+    return record.model_copy(update={"tools": record.tools[:1]})
 
 
 def _name(agent: str, style: Style) -> str:
@@ -89,25 +91,34 @@ def _name(agent: str, style: Style) -> str:
 
 
 def records_file(run: Run) -> Path:
+    """Where a run of a suite keeps its records."""
     if run.manifest.kind != KIND:
         raise InputError(f"{run.folder}: holds ordinary dialogues. `mmtau report` gives the scores of their calls.")
     return run.folder / RECORDS
 
 
-def _manifest(
-    records: Sequence[Record], experiment: Experiment, agents: dict[str, str], settings: dict[str, Any]
-) -> Manifest:
-    conditions = Conditions(
-        personas=("none",), injections=("none",), channels=experiment.channels, trials=experiment.trials
-    )
-    settings = settings | {"seed": experiment.seed} | experiment.voice_settings()
+def _manifest(records: Sequence[Record], settings: Settings, agents: dict[str, Role]) -> Manifest:
+    channels = settings.plan.channels
+    trials = settings.plan.trials
     return Manifest(
         kind=KIND,
-        planned=len(records) * len(agents) * len(conditions.channels) * conditions.trials,
-        experiment=experiment.model_dump(mode="json"),
-        players={"agent": agents, "customer": {"records": "records"}},
+        planned=len(records) * len(agents) * len(channels) * trials,
+        experiment=settings.written,
+        players={"agent": {name: role.reference for name, role in agents.items()}, "customer": {"records": "records"}},
         domains={"calls": DomainRecord(policy="", tools=(), tasks=tuple(record.id for record in records))},
-        conditions=conditions,
-        settings=settings | {f"the record {record.id}": digest(record.model_dump(mode="json")) for record in records},
+        conditions=Conditions(personas=("none",), injections=("none",), channels=channels, trials=trials),
+        settings=_fingerprint(records, settings, agents).stored(),
         versions=library_versions(),
     )
+
+
+def _fingerprint(records: Sequence[Record], settings: Settings, agents: dict[str, Role]) -> Fingerprint:
+    parts: list[Part] = []
+    for name, role in agents.items():
+        written = role.model_dump(include={"model", "params", "tool_protocol"})
+        code = source_digest(role.model) if role.is_code else None
+        parts.append(AgentPart(name=f"agent {name}", role=written, code=code))
+    parts.append(RunPart(seed=settings.dialogue.seed))
+    parts += voice_parts(settings.voice)
+    parts += [RecordPart(name=record.id, record=digest(record.model_dump(mode="json"))) for record in records]
+    return Fingerprint(tuple(parts))

@@ -48,6 +48,7 @@ def run(
     from ...models.roles import read_roles
     from ...simulator import Experiment, Run
     from ...simulator.experiment.distractors import CANDIDATES
+    from ...simulator.experiment.settings import parts_of
     from ...toolcalls.asking import Style
     from ...toolcalls.reading import read_all
     from ...toolcalls.report import report_on
@@ -68,8 +69,9 @@ def run(
             tell(f"The pool is too small for {CANDIDATES} candidates, so some records have as few as {fewest}.")
 
     async def play() -> Run:
-        async with prepare_suite(suite, experiment, styles) as batch:
-            await play_with_progress(batch)
+        settings = parts_of(experiment)
+        async with prepare_suite(suite, settings, styles) as batch:
+            await play_with_progress(batch, settings)
         return batch.run
 
     _present(report_on(asyncio.run(play())), json)
@@ -99,6 +101,9 @@ def _present(found: "CallReport", as_json: bool) -> None:
     from ..printing.calls import print_call_report
     from ..printing.terminal import print_json
 
-    (print_json if as_json else print_call_report)(found)
+    if as_json:
+        print_json(found)
+    else:
+        print_call_report(found)
     if any(scores.records.unscored for scores in found.scores):
         raise Exit(o.SOME_UNSCORED)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...inputs.errors import InputError
+from ...simulator.records.changes import differences_beside_agents
 from ...simulator.records.folder import Run
 from ..judging.judges.earlier_versions import is_same_judge
 from ..judging.verdicts import Verdicts, stored_judges
@@ -27,7 +28,7 @@ def against(report: Report, run: Run, verdicts: Verdicts, tallies: Sequence[Tall
         now = [tally for tally in tallies if tally.scenario.agent == agent]
         before = [t for t in earlier if t.scenario.agent == agent or len(saved.manifest.players["agent"]) == 1]
         met += _requirements(agent, now, before, saved, report.scoring.margin)
-    changed = saved.manifest.differs_beside_agents(run.manifest)
+    changed = differences_beside_agents(saved.manifest, run.manifest)
     notes = [f"More than the agent differs from {saved.folder}: {', '.join(changed[:5])}."] * bool(changed)
     return report.model_copy(update={"requirements": (*report.requirements, *met), "notes": (*report.notes, *notes)})
 

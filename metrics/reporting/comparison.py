@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ...inputs.errors import InputError, choose
 from ...models.serving import Serving
 from ...models.usage import Usage
+from ...simulator.records.changes import differences_beside_agents
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ..judging.verdicts import Verdicts
@@ -152,7 +153,7 @@ def _notes(runs: Sequence[Played], ranking: Sequence[Standing]) -> Iterator[str]
     if len(runs) > 1:
         (before, judge_before, _) = runs[0]
         (after, judge_after, _) = runs[-1]
-        if changed := before.manifest.differs_beside_agents(after.manifest):
+        if changed := differences_beside_agents(before.manifest, after.manifest):
             yield f"More than the agent differs between the runs: {', '.join(changed[:5])}."
         if judge_before.record.identity != judge_after.record.identity:
             yield "The runs had different judges, so only pass1, te, to and escalation are comparable."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...models.usage import Usage
-from ...simulator.records.manifest import Manifest
+from ...simulator.records.manifest import BUILT_IN_AGENTS, Manifest
 from ..calibration.sample import FEWEST_LABELLED
 from ..gates.readiness import Readiness
 from ..judging.verdicts import Verdicts
@@ -15,7 +15,7 @@ from ..scoring.tally import Tally
 
 NOTABLE_GAP = 0.1
 NOTABLE_LATENESS = 0.06
-TASKS_NAMED = 10
+MOST_LISTED = 10
 
 
 def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
@@ -23,8 +23,13 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
     kinds = {agent.partition(":")[0].lower() for agent in agents}
     if kinds == {"baseline"}:
         yield "This run measures the rule-based baseline agent, not a language model. Give --agent to test yours."
-    elif "scripted" in manifest.players["customer"].values() and kinds - {"baseline", "idle", "hand-over"}:
+    elif manifest.has_scripted_customer and kinds.difference(BUILT_IN_AGENTS):
         yield "The scripted customer follows only plain wordings. For this agent, give --customer a model."
+    if manifest.corrections:
+        yield (
+            "This run was resumed by a later mmtau, which had corrected some of its own parts: "
+            f"{_listed(manifest.corrections)}. Dialogues from before and after that are scored together."
+        )
     if verdicts.is_one_of(agents):
         yield f"{verdicts.name} is both agent and judge, and may favour its own work."
     if verdicts.record.has_newer_prompts:
@@ -34,8 +39,7 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
         )
     for name, domain in manifest.domains.items():
         if tasks := list(domain.left_out):
-            shown = ", ".join(tasks[:TASKS_NAMED]) + (", ..." if len(tasks) > TASKS_NAMED else "")
-            yield f"Left out of {name}, as the scripted customer cannot play them: {shown}."
+            yield f"Left out of {name}, as the scripted customer cannot play them: {_listed(tasks)}."
 
 
 def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
@@ -115,3 +119,8 @@ def on_noise(manifest: Manifest, readiness: Sequence[Readiness], bar: float) -> 
                 yield f"On {line}, the MRS of {agent} falls under {bar:g} at {under[0]:g} dB ({known[under[0]]:.2f})."
             elif known:
                 yield f"On {line}, the MRS of {agent} stays at {bar:g} or more down to {min(known):g} dB."
+
+
+def _listed(names: Sequence[str]) -> str:
+    shown = ", ".join(names[:MOST_LISTED])
+    return f"{shown}, ..." if len(names) > MOST_LISTED else shown

@@ -156,7 +156,7 @@ def _from_record(dialogue: Dialogue, case: Case, manifest: Manifest) -> dict[str
         counts["fidelity"] = Count(usable, usable + agent.ended_as("unparsable_call", "malformed_call"))
     if dialogue.outcome and dialogue.outcome.passed is not None and dialogue.outcome.source == "checked":
         counts["do_nothing"] = _share([case.task.id in manifest.domains[dialogue.scenario.domain].passed_by_idle])
-    if "scripted" in manifest.players["customer"].values():
+    if manifest.has_scripted_customer:
         counts["not_understood"] = Count(len(dialogue.not_understood), len(case.messages("agent")))
     return counts
 

@@ -10,8 +10,8 @@ from ...inputs.user_code import describe_exception
 from ...models.speech.audio import Audio, read_audio
 from ...models.speech.engines import load_asr, load_tts
 from ...personas.persona import load_persona
-from ..experiment.settings import Experiment
 from ..language.spoken_form import spoken_form
+from .settings import VoiceSettings
 from .voice import Caller
 from .wire import WIDEBAND_RATE, Wire
 
@@ -28,24 +28,35 @@ class SoundCheck:
     """As it left the line."""
 
 
-def sound_check(source: str, said: str | None, settings: Experiment) -> SoundCheck:
-    """`source` is a sentence or an audio file. Unless `said` is given, a file says what is heard with no line."""
-    if len(settings.lines) > 1 or len(source) > MAX_CHARACTERS:
+def sound_check(source: str, said: str | None, settings: VoiceSettings, persona: str, seed: int) -> SoundCheck:
+    """Sends a sentence or an audio file down a line, and transcribes it.
+
+    Unless `said` is given, a file is taken to say what is heard with no line.
+    """
+    if len(settings.lines) != 1 or len(source) > MAX_CHARACTERS:
         raise InputError(f"Give one line, and at most {MAX_CHARACTERS:,} characters.")
     wire = Wire(settings.lines[0])
-    caller = Caller(str(settings.seed), load_persona(settings.persona[0]).speech)
-    is_file = _NAMES_AUDIO.search(source) or (len(source) < 255 and Path(source).is_file())
-    speech = read_audio(Path(source)) if is_file else None
-    spoken = None if speech else spoken_form(source, caller.speech, Random(caller.seed))
+    caller = Caller(str(seed), load_persona(persona).speech)
+    speech = None
+    spoken = None
+    if _is_file(source):
+        speech = read_audio(Path(source))
+    else:
+        said = source
+        spoken = spoken_form(source, caller.speech, Random(caller.seed))
     if spoken == "":
         raise InputError(f"{source!r} holds no words to say. Give a sentence, or an audio file.")
     try:
         speech = speech or load_tts(settings.tts).speak(spoken or "", caller.voice)
         asr = load_asr(settings.asr)
         audio = Audio.decode(wire.carry(speech, caller.seed, 0))
-        said = source if spoken else said or asr.transcribe(speech.at(WIDEBAND_RATE)).strip()
+        said = said or asr.transcribe(speech.at(WIDEBAND_RATE)).strip()
         return SoundCheck(said, spoken, asr.transcribe(audio.at(WIDEBAND_RATE)).strip(), audio)
     except InputError:
         raise
     except Exception as error:
         raise InputError(f"A speech engine failed: {describe_exception(error)}") from error
+
+
+def _is_file(source: str) -> bool:
+    return bool(_NAMES_AUDIO.search(source)) or (len(source) < 255 and Path(source).is_file())

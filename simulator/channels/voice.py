@@ -4,81 +4,23 @@ import asyncio
 import hashlib
 import re
 from collections.abc import Callable, Collection
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from random import Random
-from typing import Any, TypeVar
 
 from ...domains.task import Side
-from ...inputs.user_code import describe_exception
-from ...models.errors import ServerError, SpeechError
-from ...models.machine import cores
 from ...models.speech.audio import SUFFIXES, Audio, Encoding
-from ...models.speech.engines import load_asr, load_tts
-from ...models.speech.memory import Trimmer
 from ...personas.persona import Speech
 from ..language.spoken_form import spoken_form
 from ..records.folder import write_whole
 from .channel import Carried
-from .line import Line
+from .settings import VoiceSettings
+from .speech_engines import SpeechEngines
 from .wire import WIDEBAND_RATE, Wire
 
-T = TypeVar("T")
 AGENT_VOICE = 0
-CALLS_AT_ONCE = 8
-TRANSCRIPTS_REMEMBERED = 64
-_PAUSE_FOR_NO_WORDS = 0.5
 _LONG_NUMBER = re.compile(r"\d[\d-]{4,}")
-
-
-class SpeechEngines:
-    """The speech engines of a run, and the threads that they work in."""
-
-    def __init__(self, tts: str, asr: str) -> None:
-        self._tts = load_tts(tts)
-        self._asr = load_asr(asr)
-        self._memory = Trimmer()
-        self._local = ThreadPoolExecutor(cores(), "speech")
-        # A server, or an engine that batches, does best when it is handed all the work at once.
-        self._waiting = ThreadPoolExecutor(CALLS_AT_ONCE * cores(), "speech-call")
-        # Agents and injections are compared on the same utterances, which need recognising only once.
-        self._transcribe = lru_cache(TRANSCRIPTS_REMEMBERED)(self._recognise)
-
-    async def speak(self, words: str, voice: int) -> Audio:
-        if not words:
-            return Audio.silence(_PAUSE_FOR_NO_WORDS, WIDEBAND_RATE)
-        audio: Any = await self.work(self._tts.speak, words, voice, engine=self._tts)
-        if not isinstance(audio, Audio):
-            raise SpeechError(f"the TTS engine returned {type(audio).__name__}, not Audio")
-        return audio if len(audio.samples) else await self.speak("", voice)
-
-    async def transcribe(self, clip: bytes) -> str:
-        return await self.work(self._transcribe, clip, engine=self._asr)
-
-    async def work(self, job: Callable[..., T], *arguments: Any, engine: object = None) -> T:
-        """Run `job` off the event loop."""
-        threads = self._waiting if getattr(engine, "has_own_queue", False) else self._local
-
-        def do() -> T:
-            self._memory.now_and_then()
-            return job(*arguments)
-
-        try:
-            return await asyncio.get_running_loop().run_in_executor(threads, do)
-        except Exception as error:
-            if engine is None or isinstance(error, ServerError):
-                raise
-            raise SpeechError(describe_exception(error)) from error
-
-    def close(self) -> None:
-        for threads in (self._local, self._waiting):
-            threads.shutdown(cancel_futures=True)
-
-    def _recognise(self, clip: bytes) -> str:
-        return self._asr.transcribe(Audio.decode(clip).at(WIDEBAND_RATE)).strip()
 
 
 @dataclass(frozen=True)
@@ -94,6 +36,8 @@ class Caller:
 
 
 class VoiceChannel:
+    """Carries one call's messages as sound."""
+
     def __init__(
         self, engines: SpeechEngines, wire: Wire, caller: Caller, transcribed: Collection[Side], folder: Path
     ) -> None:
@@ -111,7 +55,7 @@ class VoiceChannel:
         if side == "agent" and side not in self._transcribed:
             # Nobody transcribes it, so the dialogue need not wait for it.
             words = spoken_form(said)
-            _ = next(self._utterances)
+            next(self._utterances)
             reference = _reference(words.encode(), ".opus")
             self._recording.append(asyncio.create_task(self._record_agent(words, self._folder / reference)))
             return {"said": said, "heard": said, "spoken": words, "audio": reference}
@@ -145,16 +89,14 @@ class VoiceChannel:
         caller = self.caller
         if side == "customer":
             words = spoken_form(said, self._manner(said), Random(f"words/{caller.seed}/{utterance}"))
+            voice = caller.voice
         else:
             words = spoken_form(said)
-        speech = await self._engines.speak(words, caller.voice if side == "customer" else AGENT_VOICE)
+            voice = AGENT_VOICE
+        speech = await self._engines.speak(words, voice)
         clip = await self._engines.work(self._wire.carry, shape(speech), caller.seed, utterance)
-        return {
-            "said": said,
-            "heard": None,
-            "spoken": words,
-            "audio": await self._keep(clip, self._wire.encoding),
-        }, clip
+        reference = await self._keep(clip, self._wire.encoding)
+        return {"said": said, "heard": None, "spoken": words, "audio": reference}, clip
 
     async def _keep(self, clip: bytes, encoding: Encoding) -> str:
         reference = _reference(clip, SUFFIXES[encoding])
@@ -177,14 +119,18 @@ class VoiceChannel:
 class Telephony:
     """Places a run's calls."""
 
-    def __init__(self, lines: list[Line], tts: str, asr: str, hear_both: bool) -> None:
-        self._wires = {line.name: Wire(line) for line in lines}
-        self._hear_both = hear_both
-        self.engines = SpeechEngines(tts, asr)
+    def __init__(self, settings: VoiceSettings) -> None:
+        self._wires = {line.name: Wire(line) for line in settings.lines}
+        self._hears_agent = settings.hear == "both"
+        self.engines = SpeechEngines(settings.tts, settings.asr)
 
     def call(self, line: str, seed: str, speech: Speech, folder: Path, sends_audio: bool = False) -> VoiceChannel:
-        sides: dict[Side, bool] = {"customer": not sends_audio, "agent": self._hear_both}
-        transcribed: list[Side] = [side for side in sides if sides[side]]
+        """The channel of one dialogue. With `sends_audio`, the agent does its own recognition."""
+        transcribed: list[Side] = []
+        if not sends_audio:
+            transcribed.append("customer")
+        if self._hears_agent:
+            transcribed.append("agent")
         return VoiceChannel(self.engines, self._wires[line], Caller(seed, speech), transcribed, folder)
 
 

@@ -7,13 +7,16 @@ from ...personas.injections import Injection
 from ..channels.channel import Channel
 from ..records.dialogue import NormalEnding
 from ..records.events import Message, ProfileUpdate
-from .seats import Agent, AgentSeat, Customer, CustomerSeat, DialogueOver, Transcript
+from .seats import Agent, AgentSeat, Customer, CustomerSeat, DialogueOver
+from .transcript import Transcript
 
 _STOP = re.compile(r"[*`]*#{2,3} ?STOP ?#{2,3}[*`]*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Parts:
+    """All that takes part in one dialogue."""
+
     customer: Customer
     customer_seat: CustomerSeat
     agent: Agent
@@ -46,7 +49,8 @@ async def converse(parts: Parts, transcript: Transcript, max_turns: int) -> Norm
             if not (over.ending == "agent_unusable" and nobody_listens):
                 raise
         else:
-            transcript.add(Message, "agent", **await parts.channel.carry("agent", answer))
+            carried = await parts.channel.carry("agent", answer)
+            transcript.add(Message, "agent", **carried)
 
         if transcript.handed_over:
             return "handed_over"

@@ -13,13 +13,23 @@ from ..records.events import Event
 
 
 def decide(domain: Domain, task: Task, world: World, events: Sequence[Event], ending: Ending) -> Outcome | None:
-    """None when a server or mmtau itself ended the dialogue: that is no failure of the agent's."""
-    at_fault = ending in get_args(AgentFault)
-    if not at_fault and ending not in get_args(NormalEnding):
+    """Whether the dialogue passed its task, check by check.
+
+    None when a server or mmtau itself ended it: that is no failure of the agent's.
+    """
+    if ending in get_args(NormalEnding):
+        faults = []
+    elif ending in get_args(AgentFault):
+        faults = [Check(kind="ending", subject=ending, holds=False)]
+    else:
         return None
-    told = [message.said for message in messages(events, "agent")]
-    facts = (Check(kind="fact", subject=f, holds=any(was_heard(f, text) for text in told)) for f in task.facts)
-    fault = [Check(kind="ending", subject=ending, holds=False)] if at_fault else []
-    checks = (*domain.check(task, world).checks, *facts)
-    # A task that only a judge can pass stays out of pass^1 altogether, or it could only ever lower it.
-    return Outcome.of(*checks, *fault) if checks else Outcome(passed=None, checks=tuple(fault))
+    checks = [*domain.check(task, world).checks, *(_was_told(fact, events) for fact in task.facts)]
+    if not checks:
+        # A task that only a judge can pass stays out of pass^1 altogether, or it could only ever lower it.
+        return Outcome(passed=None, checks=tuple(faults))
+    return Outcome.of(*checks, *faults)
+
+
+def _was_told(fact: str, events: Sequence[Event]) -> Check:
+    holds = any(was_heard(fact, message.said) for message in messages(events, "agent"))
+    return Check(kind="fact", subject=fact, holds=holds)

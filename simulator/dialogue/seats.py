@@ -1,10 +1,10 @@
-"""A dialogue in progress, and what each side may see of it and do in it."""
+"""What each side may see of a dialogue in progress, and do in it."""
 
 import asyncio
 import json
 import reprlib
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections import Counter
+from dataclasses import dataclass
 from random import Random
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -14,9 +14,9 @@ from ...domains.world import ToolResult, World
 from ...models.plain_json import plain_json, storable
 from ...models.usage import Usage
 from ...personas.persona import Persona
-from ..records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt, messages
-from ..records.events import Event, Message, ProfileUpdate, ToolCall
-from ..records.timing import Timing
+from ..records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt
+from ..records.events import Message, ProfileUpdate, ToolCall
+from .transcript import Transcript
 
 if TYPE_CHECKING:
     from ...models.speech.audio import Audio
@@ -34,29 +34,6 @@ class DialogueOver(Exception):
         self.ending: Ending = ending
 
 
-@dataclass
-class Transcript:
-    folder: Path = Path()
-    """Where the audio is."""
-    events: list[Event] = field(default_factory=list[Event])
-    prompts: list[SentPrompt] = field(default_factory=list[SentPrompt])
-    not_understood: list[int] = field(default_factory=list[int])
-    timing: Timing = field(default_factory=Timing)
-    turn: int = 0
-    handed_over: bool = False
-    closed: bool = False
-
-    def add(self, kind: type[Event], side: Side, **fields: Any) -> None:
-        self.events.append(kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields))
-
-    def amend(self, event: int, **fields: Any) -> None:
-        self.events[event - 1] = self.events[event - 1].model_copy(update=fields)
-
-    def as_known_to(self, side: Side) -> list[tuple[str, str]]:
-        """Each message's speaker and words: one's own as said, the other's as heard."""
-        return [(m.side, m.said if m.side == side else m.heard or "") for m in messages(self.events)]
-
-
 class Seat:
     """One side's place in a dialogue. It shows nothing of the other side's tools or calls."""
 
@@ -66,7 +43,7 @@ class Seat:
         self._transcript = transcript
         self._domain = domain
         self._world = world
-        self._calls_by_turn: dict[int, int] = {}
+        self._calls_by_turn = Counter[int]()
         self.domain = domain.name
         self.channel: ChannelName = channel
         self.usage = Usage()
@@ -85,14 +62,15 @@ class Seat:
     @property
     def heard(self) -> str:
         """The other side's latest message, as it arrived. Empty when nothing did."""
-        latest = self._latest()
-        return latest.heard or "" if latest else ""
+        if latest := self._latest():
+            return latest.heard or ""
+        return ""
 
     def call(self, name: str, arguments: Any = None) -> ToolResult:
         """Use a tool. `arguments` is a dict, or JSON text."""
         transcript = self._transcript
-        made = self._calls_by_turn[transcript.turn] = self._calls_by_turn.get(transcript.turn, 0) + 1
-        if made > MAX_CALLS_IN_A_TURN or transcript.closed:
+        self._calls_by_turn[transcript.turn] += 1
+        if self._calls_by_turn[transcript.turn] > MAX_CALLS_IN_A_TURN or transcript.closed:
             ending = "call_limit" if self.side == "agent" else "customer_unusable"
             raise DialogueOver(ending, f"more than {MAX_CALLS_IN_A_TURN} tool calls in one turn")
         name = storable(str(name))
@@ -101,7 +79,8 @@ class Seat:
         transcript.add(
             ToolCall, self.side, name=name, arguments=sent, result=storable(result.content), error=result.error
         )
-        transcript.handed_over |= not result.error and self._domain.tools[name].effect == "hand_over"
+        if not result.error and self._domain.tools[name].effect == "hand_over":
+            transcript.handed_over = True
         return result
 
     async def acall(self, name: str, arguments: Any = None) -> ToolResult:
@@ -113,12 +92,18 @@ class Seat:
     def note_prompt(self, text: str) -> None:
         """Record the system prompt in use, for `mmtau show --prompt`."""
         policy = self._domain.policy
-        text = text.replace(policy, POLICY_SLOT) if policy.strip() and POLICY_SLOT not in text else text
+        if policy.strip() and POLICY_SLOT not in text:
+            text = text.replace(policy, POLICY_SLOT)
         self._transcript.prompts.append(SentPrompt(side=self.side, turn=self._transcript.turn, text=text))
 
     def _latest(self) -> Message | None:
         events = reversed(self._transcript.events)
         return next((e for e in events if isinstance(e, Message) and e.side != self.side), None)
+
+
+def unusable(seat: Seat, detail: str) -> DialogueOver:
+    """Ends a dialogue as the fault of this seat's player, whose reply could not be used."""
+    return DialogueOver("agent_unusable" if seat.side == "agent" else "customer_unusable", detail)
 
 
 def transcript_of(seat: Seat) -> Transcript:
@@ -127,6 +112,8 @@ def transcript_of(seat: Seat) -> Transcript:
 
 
 class AgentSeat(Seat):
+    """What an agent is given for each reply: what it heard, its policy and its tools."""
+
     side = "agent"
 
     @property
@@ -141,7 +128,8 @@ class AgentSeat(Seat):
     @property
     def audio(self) -> "Audio | None":
         """The customer's latest message as sound, for an agent that is sent that instead of a transcript."""
-        if not (latest := self._latest()) or latest.heard is not None or not latest.audio:
+        latest = self._latest()
+        if not latest or latest.heard is not None or not latest.audio:
             return None
         from ...models.speech.audio import Audio
 
@@ -163,6 +151,8 @@ class Brief:
 
 
 class CustomerSeat(Seat):
+    """What a customer is given for each reply: what they heard, their task, persona and tools."""
+
     side = "customer"
 
     def __init__(
@@ -174,6 +164,7 @@ class CustomerSeat(Seat):
         self.rng = brief.rng
 
     def note_not_understood(self) -> None:
+        """Record that the agent's latest message could not be followed."""
         if latest := self._latest():
             self._transcript.not_understood.append(latest.id)
 
@@ -192,8 +183,17 @@ class Customer(Protocol):
 
 def _as_sent(arguments: Any) -> Any:
     """Plain JSON that the caller can no longer change. What is not JSON stays text, and the tool refuses it."""
+    text = _as_json(arguments)
+    value = plain_json(text)
+    return storable(text) if value is None else value
+
+
+def _as_json(arguments: Any) -> str:
+    if arguments is None:
+        return "{}"
+    if isinstance(arguments, str):
+        return arguments or "{}"
     try:
-        text = (arguments or "{}") if isinstance(arguments, str) else json.dumps({} if arguments is None else arguments)
+        return json.dumps(arguments)
     except (TypeError, ValueError, RecursionError):
-        text = reprlib.repr(arguments)
-    return storable(text) if (value := plain_json(text)) is None else value
+        return reprlib.repr(arguments)

@@ -7,20 +7,25 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ...domains.domain import Domain
-from ...domains.loading import BUILT_IN, is_folder, load_domain
-from ...inputs.errors import InputError, suggest
+from ...domains.loading import BUILT_IN
+from ...inputs.errors import InputError
 from ...inputs.files import read_data
 from ...inputs.forms import AnyCase, CommaSeparated, describe_problems, split_commas, validate
-from ...inputs.user_code import PYTHON_PREFIX, source_digest
-from ...models.endpoints import is_model_name
 from ...models.messages import Api
 from ...models.prices import Price
 from ...models.protocols import ToolProtocol
 from ...models.roles import Role
 from ...personas.injections import InjectionName
 from ..channels.line import Line
+from ..channels.settings import VoiceSettings
+from ..players.lineup import Lineup
+from ..players.registry import parse_player
 from ..records.dialogue import ChannelName
+from ..records.fingerprint import Fingerprint
 from ..records.manifest import Scoring
+from .costs import unpriced_models
+from .fingerprint import voice_parts
+from .parts import BatchSettings, DialogueSettings, DomainSettings, JudgeSettings, PlanSettings, Settings
 from .paths import with_paths
 
 
@@ -41,6 +46,8 @@ Name = Annotated[str, BeforeValidator(_as_text)]
 
 
 class Experiment(Scoring):
+    """All the settings of a run, as a user writes them. A wrong one raises InputError."""
+
     domain: CommaSeparated[Name] = Field(default=BUILT_IN, min_length=1)
     data: Path | None = None
     split: str | None = None
@@ -101,87 +108,113 @@ class Experiment(Scoring):
             )
         if self.cache and self.cluster:
             raise ValueError("cache is a folder on this machine, which a cluster's workers cannot see. Keep one.")
-        calls = any(role.way_in == "ws" for role in self.agent)
-        if calls and ("voice" not in self.channel or ("text" in self.channel) != bool(self.twin)):
+        self._check_agents_without_text()
+        _check_distinct("agents", [agent.label for agent in self.agent])
+        _check_distinct("lines", [line.name for line in self.lines])
+        return self
+
+    def _check_agents_without_text(self) -> None:
+        if all(_takes_text(role) for role in self.agent):
+            if self.twin:
+                raise ValueError("twin is for a ws:// agent. Any other plays text itself, with --channel text,voice.")
+            return
+        if "voice" not in self.channel or ("text" in self.channel) != bool(self.twin):
             raise ValueError(
                 "a ws:// agent only takes calls. Give it --channel voice, "
                 "or --channel text,voice with --twin and a text run of the same agent."
             )
-        if calls and set(self.injection) != {"none"}:
+        if set(self.injection) != {"none"}:
             raise ValueError("a ws:// agent cannot be sent a profile. Leave --injection out.")
-        if self.twin and not calls:
-            raise ValueError("twin is for a ws:// agent. Any other plays text itself, with --channel text,voice.")
-        for what, names in (("agents", [a.label for a in self.agent]), ("lines", [x.name for x in self.lines])):
-            if twice := {name for name in names if names.count(name) > 1}:
-                raise ValueError(f"two {what} are both called {twice.pop()!r}. Give each its own `name`.")
-        return self
 
     def settled(self, role: Role) -> Role:
         """The role, with the experiment's price, protocol, API and time limit where it has none of its own."""
-        price = next((price for name, price in self.price.items() if role.is_called(name)), None)
-        defaults = {"price": price, "tool_protocol": self.tool_protocol, "api": self.api, "timeout": self.timeout}
-        defaults |= {"send_audio": self.send_audio or role.way_in == "ws"}
+        defaults = {
+            "price": next((price for name, price in self.price.items() if role.is_called(name)), None),
+            "tool_protocol": self.tool_protocol,
+            "api": self.api,
+            "timeout": self.timeout,
+            "send_audio": self.send_audio or not _takes_text(role),
+        }
         return role.model_copy(update={key: value for key, value in defaults.items() if getattr(role, key) is None})
 
     def unpriced(self) -> list[str]:
         """The models that would be called, and whose price is unknown."""
-        return [role.label for role in chat_models(self) if not role.known_price()] + speech_models(self)
+        return unpriced_models(parts_of(self))
 
     def load_domains(self) -> list[Domain]:
-        """Beside built-in domains, `data` and `split` pass your own ones by."""
-        mixed = not all(map(is_folder, self.domain))
-        domains = [
-            load_domain(name, strict_ids=self.strict_ids)
-            if mixed and is_folder(name)
-            else load_domain(name, self.data, split=self.split, strict_ids=self.strict_ids)
-            for name in self.domain
-        ]
-        if not self.distractors:
-            return domains
-        from .distractors import with_distractors
-
-        return [with_distractors(domain, self.distractors, self.pool, self.seed) for domain in domains]
+        """The domains that it names, with their data and distractors."""
+        return parts_of(self).domains.load()
 
     def voice_settings(self) -> dict[str, Any]:
         """All that shapes what is heard."""
-        if "voice" not in self.channel:
-            return {}
-        settings = self.model_dump(include={"tts", "asr", "hear"})
-        own = {name: engine for name, engine in settings.items() if engine.startswith(PYTHON_PREFIX)}
-        settings |= {f"the code of {name}": source_digest(engine) for name, engine in own.items()}
-        return settings | {f"line {line.name}": line.model_dump(mode="json") for line in self.lines}
+        return Fingerprint(tuple(voice_parts(parts_of(self).voice))).stored()
 
     @property
     def channels(self) -> tuple[tuple[ChannelName, str | None], ...]:
-        lines = [line.name for line in self.lines]
-        return tuple((channel, line) for channel in self.channel for line in (lines if channel == "voice" else [None]))
+        """Text once, and voice once with each line."""
+        found: list[tuple[ChannelName, str | None]] = []
+        for channel in self.channel:
+            if channel == "voice":
+                found.extend((channel, line.name) for line in self.lines)
+            else:
+                found.append((channel, None))
+        return tuple(found)
 
     @property
     def lines(self) -> list[Line]:
-        return [line.at_snr(snr) for line in self.line for snr in self.snr] or list(self.line)
+        """Each line at each noise level."""
+        if not self.snr:
+            return list(self.line)
+        return [line.at_snr(snr) for line in self.line for snr in self.snr]
 
 
-def chat_models(experiment: Experiment) -> list[Role]:
-    """The roles that a language model would play, settled."""
-    roles = [*experiment.agent, experiment.customer, *experiment.judge]
-    if experiment.profiler and "context" in experiment.injection:
-        roles.append(experiment.profiler)
-    return [experiment.settled(role) for role in roles if is_model_name(role.reference)]
+def parts_of(experiment: Experiment) -> Settings:
+    """Splits an experiment into the settings of each step."""
+    return Settings(
+        domains=DomainSettings(
+            names=experiment.domain,
+            data=experiment.data,
+            split=experiment.split,
+            strict_ids=experiment.strict_ids,
+            distractors=experiment.distractors,
+            pool=experiment.pool,
+            seed=experiment.seed,
+        ),
+        plan=PlanSettings(
+            tasks=experiment.task,
+            limit=experiment.limit,
+            must_pass=experiment.must_pass,
+            personas=experiment.persona,
+            injections=experiment.injection,
+            channels=experiment.channels,
+            trials=experiment.trials,
+            seed=experiment.seed,
+        ),
+        lineup=Lineup(
+            agents=tuple(parse_player(experiment.settled(role), "agent") for role in experiment.agent),
+            customer=parse_player(experiment.settled(experiment.customer), "customer"),
+            uses_profiles="context" in experiment.injection,
+            profiler=experiment.profiler and experiment.settled(experiment.profiler),
+            tools_at=experiment.tools_at,
+        ),
+        dialogue=DialogueSettings(seed=experiment.seed, max_turns=experiment.max_turns, cache=experiment.cache),
+        voice=voice_of(experiment) if "voice" in experiment.channel else None,
+        judges=JudgeSettings(roles=tuple(map(experiment.settled, experiment.judge)), metrics=experiment.metric),
+        batch=BatchSettings(
+            out=experiment.out,
+            concurrency=experiment.concurrency,
+            max_cost=experiment.max_cost,
+            cluster=experiment.cluster,
+            twin=experiment.twin,
+        ),
+        priced=tuple(experiment.price),
+        written=experiment.model_dump(mode="json"),
+    )
 
 
-def unused_prices(experiment: Experiment) -> list[str]:
-    """A warning for each price that names no model of the run. One file of prices may serve many runs."""
-    models = chat_models(experiment)
-    unused = [name for name in experiment.price if not any(role.is_called(name) for role in models)]
-    known = [role.label for role in models]
-    return [f"The price of {name!r} is not used, as no model is called that. {suggest(name, known)}" for name in unused]
-
-
-def speech_models(experiment: Experiment) -> list[str]:
-    """The speech engines on a server that would be used."""
-    if "voice" not in experiment.channel:
-        return []
-    return [name for name in (experiment.tts, experiment.asr) if is_model_name(name)]
+def voice_of(experiment: Experiment) -> VoiceSettings:
+    """How its calls would sound, whether or not it has any."""
+    return VoiceSettings(tuple(experiment.lines), experiment.tts, experiment.asr, experiment.hear)
 
 
 def read_experiment(path: Path | None, flags: Mapping[str, Any]) -> Experiment:
@@ -198,3 +231,13 @@ def read_experiment(path: Path | None, flags: Mapping[str, Any]) -> Experiment:
     if flags.keys() & {"task", "limit"}:
         written = {key: value for key, value in written.items() if key not in ("task", "limit")}
     return Experiment(**(written | dict(flags)))
+
+
+def _takes_text(role: Role) -> bool:
+    return parse_player(role, "agent").abilities.takes_text
+
+
+def _check_distinct(what: str, names: list[str]) -> None:
+    for name in names:
+        if names.count(name) > 1:
+            raise ValueError(f"two {what} are both called {name!r}. Give each its own `name`.")

@@ -1,81 +1,78 @@
-"""From the roles of an experiment to the players of each dialogue."""
+"""All the players of a run: as its settings name them, and made ready to play."""
 
 import asyncio
-from collections.abc import Callable
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...domains.domain import Domain
-from ...domains.task import Task
-from ...inputs.errors import InputError, choose
+from ...inputs.errors import InputError
 from ...models.chat import ChatModel
-from ...models.endpoints import EXAMPLE_MODEL, is_model_name
-from ...models.protocols import NO_TOOLS, ToolConfig, ToolProtocol
+from ...models.protocols import NO_TOOLS, ToolConfig
 from ...models.roles import Role
 from ...models.serving import Serving, check_serving, keep_earlier_api
 from ...personas.injections import PROFILER_PROMPT, ModelProfiler, Profiler, profile_by_rule
-from ..channels.channel import Channel
-from ..dialogue.seats import Agent, AgentSeat, Customer
-from ..experiment.settings import Experiment
-from .baseline import BUILT_IN_AGENTS, built_in_agent
-from .model import ChatPlayer
-from .prompts import PROMPTS, Template, built_in_prompt
-from .python import PythonPlayer, check_player
-from .remote import RemoteAgent, remote_agent
+from .player import InProcessMaker, Maker, Player, Setup
 from .remote.tool_server import ToolServer
-from .scripted import ScriptedCustomers
-from .scripted.wishes import CannotPlay
-
-MODEL_HINT = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, or your own code as python:module:name."
-
-Join = Callable[[AgentSeat, Channel], AbstractAsyncContextManager[tuple[Agent, Channel]]]
-"""Seats an agent for one dialogue, and gives the channel that reaches it."""
 
 
 @dataclass(frozen=True)
-class AgentMaker:
-    join: Join
-    profiler: Callable[[], Profiler]
-    takes_audio: bool
+class Lineup:
+    """The settings that say who plays."""
 
+    agents: tuple[Player, ...]
+    customer: Player
+    uses_profiles: bool
+    """Whether any scenario has context injection."""
+    profiler: Role | None
+    tools_at: str
 
-@dataclass(frozen=True)
-class ScriptedCheck:
-    """Why the customer cannot play a task. Only the scripted one has limits."""
+    @property
+    def players(self) -> tuple[Player, ...]:
+        return (*self.agents, self.customer)
 
-    customer: Role
-
-    def __call__(self, domain: Domain, task: Task) -> str | None:
-        try:
-            if self.customer.reference.casefold() == "scripted" and domain.built_in_tools:
-                ScriptedCustomers().wishes(domain, task)
-        except CannotPlay as reason:
-            return str(reason)
+    def profiler_of(self, agent: Player) -> Role | None:
+        """The model that writes this agent's profiles of the caller. None where rules do, or nobody."""
+        if not self.uses_profiles:
+            return None
+        if self.profiler:
+            return self.profiler
+        if agent.abilities.has_price:
+            return agent.role.model_copy(update={"prompt": None})
         return None
 
 
 class Players:
-    """Building it checks every name, key and prompt. No request is sent until `check_serving`."""
+    """A lineup that is ready to play. Building it checks every name, key and prompt, and sends no request."""
 
-    def __init__(self, experiment: Experiment, domains: list[Domain]) -> None:
-        self._experiment = experiment
-        self._domains = domains
-        self._models: dict[str, tuple[ChatModel, ToolConfig]] = {}
-        self.cannot_play = ScriptedCheck(experiment.customer)
+    def __init__(self, lineup: Lineup, domains: Sequence[Domain]) -> None:
         self.prompts: dict[str, str] = {}
-        self._remote = list[RemoteAgent]()
-        self._tools = ToolServer(experiment.tools_at)
-        self.agents = {role.label: self._maker(experiment.settled(role)) for role in experiment.agent}
-        self.customer = self._customer(experiment.customer)
+        self._setup = Setup(domains, ToolServer(lineup.tools_at))
+        self._models: dict[str, tuple[ChatModel, ToolConfig]] = {}
+        self._profilers: dict[str, tuple[ChatModel, str]] = {}
+        self.agents: dict[str, Maker] = {}
+        for agent in lineup.agents:
+            _check_takes_audio(agent)
+            self.agents[agent.label] = self._add(agent)
+            if role := lineup.profiler_of(agent):
+                title = "profiler" if lineup.profiler else f"profiler {agent.label}"
+                self._add_profiler(agent, role, title)
+        customer = self._add(lineup.customer)
+        assert isinstance(customer, InProcessMaker)
+        self.customer = customer
+
+    def new_profiler(self, agent: str) -> Profiler:
+        """For one dialogue of this agent's."""
+        if agent in self._profilers:
+            return ModelProfiler(*self._profilers[agent])
+        return profile_by_rule
 
     async def check_serving(self, earlier: dict[str, Serving]) -> dict[str, Serving]:
-        """`earlier` is how the run that is being resumed was served."""
-        for role, (model, _) in self._models.items():
-            keep_earlier_api(model, earlier.get(role))
-        for agent in self._remote:
-            await agent.check()
-            self._tools.start()
-        checks = (check_serving(model, role, tool_config) for role, (model, tool_config) in self._models.items())
+        """Tries every server, and says how each model is served. `earlier` is that of a run being resumed."""
+        for title, (model, _) in self._models.items():
+            keep_earlier_api(model, earlier.get(title))
+        for maker in self._makers:
+            await maker.check()
+        checks = (check_serving(model, title, tools) for title, (model, tools) in self._models.items())
         found: list[Serving] = []
         for outcome in await asyncio.gather(*checks, return_exceptions=True):
             if isinstance(outcome, BaseException):
@@ -84,88 +81,36 @@ class Players:
         return dict(zip(self._models, found, strict=True))
 
     def assume_serving(self, serving: dict[str, Serving]) -> None:
-        """What another process has found out."""
-        for role, (model, _) in self._models.items():
-            model.counts_tokens = serving[role].counts_tokens
-            model.use_api(serving[role].api)
+        """Takes over what `check_serving` has found in another process."""
+        for title, (model, _) in self._models.items():
+            model.counts_tokens = serving[title].counts_tokens
+            model.use_api(serving[title].api)
 
     async def close(self) -> None:
-        for part in (*(model for model, _ in self._models.values()), *self._remote, self._tools):
-            await part.close()
+        for model, _ in self._models.values():
+            await model.close()
+        for maker in self._makers:
+            await maker.close()
+        await self._setup.tool_server.close()
 
-    def _maker(self, role: Role) -> AgentMaker:
-        if role.way_in:
-            self._remote.append(outside := remote_agent(role, self._tools))
-            return AgentMaker(outside.join, self._profiler(role), bool(role.send_audio))
-        if role.send_audio and not role.is_code:
-            raise InputError(
-                f"{role.label} cannot take audio. --send-audio is for python:, http:// and mqtt:// agents."
-            )
-        make = self._agent(role)
-        return AgentMaker(
-            lambda _, channel: nullcontext((make(), channel)), self._profiler(role), bool(role.send_audio)
-        )
+    @property
+    def _makers(self) -> list[Maker]:
+        return [*self.agents.values(), self.customer]
 
-    def _agent(self, role: Role) -> Callable[[], Agent]:
-        if role.is_code:
-            return self._python(role)
-        if is_model_name(role.reference):
-            model, protocol, template = self._chat("agent", role, f"agent {role.label}")
-            return lambda: ChatPlayer(model, protocol, template.for_agent)
-        name, _, flaws = role.reference.partition(":")
-        if (name := choose(name, BUILT_IN_AGENTS, "agent", MODEL_HINT)) == "baseline":
-            self._only_built_in_domains("The baseline agent", "--agent")
-        return built_in_agent(name, flaws)
+    def _add(self, player: Player) -> Maker:
+        maker = player.kind(player, self._setup)
+        self.prompts |= maker.prompts
+        if maker.model:
+            self._models[player.title] = maker.model
+        return maker
 
-    def _customer(self, role: Role) -> Callable[[Domain, Task], Customer]:
-        if role.is_code:
-            make = self._python(role)
-            return lambda domain, task: make()
-        if is_model_name(role.reference):
-            model, protocol, template = self._chat("customer", role, "customer")
-            if "{{goal}}" not in template.text.replace(" ", ""):
-                raise InputError("The customer's prompt has no {{goal}}, so it would not know its task. Add it.")
-            return lambda domain, task: ChatPlayer(model, protocol, template.for_customer)
-        choose(role.reference, ["scripted"], "customer", MODEL_HINT)
-        self._only_built_in_domains("The scripted customer", "--customer")
-        if role.prompt:
-            self.prompts["customer"] = role.read_prompt(PROMPTS)
-        return ScriptedCustomers(role.prompt).customer
+    def _add_profiler(self, agent: Player, role: Role, title: str) -> None:
+        model, _ = self._models.setdefault(title, (role.connect(), NO_TOOLS))
+        prompt = role.read_prompt(PROFILER_PROMPT)
+        self.prompts["profiler"] = prompt
+        self._profilers[agent.label] = (model, prompt)
 
-    def _profiler(self, agent: Role) -> Callable[[], Profiler]:
-        role = self._experiment.profiler or agent.model_copy(update={"prompt": None})
-        if "context" not in self._experiment.injection or (role.is_code and role.model is agent.model):
-            return lambda: profile_by_rule
-        if not self._experiment.profiler and not is_model_name(role.reference):
-            return lambda: profile_by_rule
-        name = "profiler" if self._experiment.profiler else f"profiler {agent.label}"
-        model, _ = self._models.setdefault(name, (self._experiment.settled(role).connect(), NO_TOOLS))
-        prompt = self.prompts["profiler"] = role.read_prompt(PROFILER_PROMPT)
-        return lambda: ModelProfiler(model, prompt)
 
-    def _chat(self, side: str, role: Role, name: str) -> tuple[ChatModel, ToolProtocol, Template]:
-        self.prompts[name] = role.read_prompt(PROMPTS / f"{side}.md")
-        for addition in PROMPTS.glob(f"{side}-*.md"):
-            self.prompts[addition.stem] = built_in_prompt(addition.stem)
-        role = self._experiment.settled(role)
-        model = role.connect()
-        protocol = role.tool_protocol or "native"
-        by_domain = [[t.openai_schema() for t in domain.tools.values() if t.side == side] for domain in self._domains]
-        if protocol == "constrained":  # a server may take a schema of one tool, and find that of all too large
-            probed = max(by_domain, key=len)
-        else:
-            probed = [tool for tools in by_domain for tool in tools][:1]
-        self._models[name] = model, ToolConfig(probed, protocol)
-        return model, protocol, Template(self.prompts[name])
-
-    def _python(self, role: Role) -> Callable[[], PythonPlayer]:
-        code = check_player(role.code(), role.reference)
-        return lambda: PythonPlayer(code, role.params, role.timeout or self._experiment.timeout)
-
-    def _only_built_in_domains(self, player: str, flag: str) -> None:
-        for domain in self._domains:
-            if not domain.built_in_tools:
-                raise InputError(
-                    f"{player} knows only retail and telecom, not {domain.name}. "
-                    f"Give {flag} a model ({EXAMPLE_MODEL}, NAME@URL) or your own code (python:module:name)."
-                )
+def _check_takes_audio(agent: Player) -> None:
+    if agent.is_sent_audio and not agent.abilities.takes_audio:
+        raise InputError(f"{agent.label} cannot take audio. --send-audio is for python:, http:// and mqtt:// agents.")

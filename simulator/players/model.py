@@ -1,22 +1,57 @@
 """A language model in either seat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
+from ...domains.domain import Domain
+from ...domains.task import Side
+from ...inputs.errors import InputError
 from ...models.chat import ChatModel
+from ...models.endpoints import variables_of
 from ...models.errors import ServerError
 from ...models.messages import AssistantMessage, ChatMessage, SystemMessage, UserMessage
 from ...models.protocols import ToolConfig, ToolProtocol
 from ...models.replies import NOTHING_TO_USE, Reply
+from ...models.roles import Role
 from ...models.usage import Usage
-from ..dialogue.seats import DialogueOver, Seat
+from ..dialogue.seats import AgentSeat, CustomerSeat, Seat, unusable
+from .player import Abilities, InProcessMaker, Player, Setup
+from .prompts import PROMPTS, Template, built_in_prompt
 
 S = TypeVar("S", bound=Seat)
 ATTEMPTS = 3
 PICKED_UP = "(The support agent is ready. Begin.)"
 NOTHING_HEARD = "(Nothing could be heard.)"
 NOTHING_SAID = "(You have said nothing since the tool's result. Go on.)"
+
+
+class ModelMaker(InProcessMaker):
+    """Connects to a role's model once, and makes a player of it for each dialogue."""
+
+    abilities = Abilities(has_price=True)
+
+    def __init__(self, player: Player, setup: Setup) -> None:
+        super().__init__(player, setup)
+        role = player.role
+        self._template = Template(role.read_prompt(PROMPTS / f"{player.side}.md"))
+        self.prompts[player.title] = self._template.text
+        for addition in PROMPTS.glob(f"{player.side}-*.md"):
+            self.prompts[addition.stem] = built_in_prompt(addition.stem)
+        self._chat = role.connect()
+        self._protocol: ToolProtocol = role.tool_protocol or "native"
+        self.model = (self._chat, _tools_to_try(setup.domains, player.side, self._protocol))
+        if player.side == "customer" and "{{goal}}" not in self._template.text.replace(" ", ""):
+            raise InputError("The customer's prompt has no {{goal}}, so it would not know its task. Add it.")
+
+    def make(self, seat: Seat) -> "ChatPlayer[AgentSeat] | ChatPlayer[CustomerSeat]":
+        if seat.side == "agent":
+            return ChatPlayer(self._chat, self._protocol, self._template.for_agent)
+        return ChatPlayer(self._chat, self._protocol, self._template.for_customer)
+
+    @classmethod
+    def variables(cls, role: Role) -> Sequence[str]:
+        return variables_of(role.reference)
 
 
 class ChatPlayer(Generic[S]):
@@ -34,18 +69,19 @@ class ChatPlayer(Generic[S]):
         """Of a prompt that the next one only adds to."""
 
     async def reply(self, seat: S) -> str:
-        tool_config = self._tool_config = self._tool_config or ToolConfig(seat.tools, self._protocol)
+        self._tool_config = self._tool_config or ToolConfig(seat.tools, self._protocol)
+        tool_config = self._tool_config
         self._update_prompt(seat, tool_config)
-        opening = seat.side == "customer" and not self._history
-        self._history.append(UserMessage(seat.heard or (PICKED_UP if opening else NOTHING_HEARD)))
+        self._history.append(UserMessage(self._incoming(seat)))
         said: list[str] = []  # words that come with a tool call are said too
-        unusable = 0
+        failures = 0
         just_gave_results = False
         while True:
             reply = await self._ask(seat, tool_config)
             if reply.outcome not in NOTHING_TO_USE:
                 self._keep(reply)
-                said += filter(None, [reply.text])
+                if reply.text:
+                    said.append(reply.text)
                 if not reply.calls:
                     return "\n".join(said)
                 results = [(call.id, (await seat.acall(call.name, call.arguments)).content) for call in reply.calls]
@@ -54,14 +90,19 @@ class ChatPlayer(Generic[S]):
                 continue
             if reply.outcome == "empty" and said:
                 return "\n".join(said)
-            unusable += 1
-            if unusable == ATTEMPTS:
-                ending = "agent_unusable" if seat.side == "agent" else "customer_unusable"
-                raise DialogueOver(ending, f"{ATTEMPTS} replies were unusable: {reply.outcome.replace('_', ' ')}")
+            failures += 1
+            if failures == ATTEMPTS:
+                raise unusable(seat, f"{ATTEMPTS} replies were unusable: {reply.outcome.replace('_', ' ')}")
             if reply.outcome == "empty" and just_gave_results:
                 # The model holds its turn to be over, so the same request would get the same silence.
                 self._history.append(UserMessage(NOTHING_SAID))
                 just_gave_results = False
+
+    def _incoming(self, seat: S) -> str:
+        if seat.heard:
+            return seat.heard
+        is_opening = seat.side == "customer" and not self._history
+        return PICKED_UP if is_opening else NOTHING_HEARD
 
     def _update_prompt(self, seat: S, tool_config: ToolConfig) -> None:
         written = self._system_prompt(seat)
@@ -93,6 +134,16 @@ class ChatPlayer(Generic[S]):
         self._history.append(reply.message)
         self._reasons = self._reasons or reply.has_reasoning
         self._tokens_so_far = 0 if self._reasons else reply.tokens.input
+
+
+def _tools_to_try(domains: Sequence[Domain], side: Side, protocol: ToolProtocol) -> ToolConfig:
+    by_domain: list[list[dict[str, Any]]] = []
+    for domain in domains:
+        by_domain.append([tool.openai_schema() for tool in domain.tools.values() if tool.side == side])
+    if protocol == "constrained":  # a server may take a schema of one tool, and find that of all too large
+        return ToolConfig(max(by_domain, key=len), protocol)
+    every = [tool for tools in by_domain for tool in tools]
+    return ToolConfig(every[:1], protocol)
 
 
 def _without_reasoning(message: ChatMessage) -> ChatMessage:

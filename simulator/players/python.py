@@ -14,47 +14,72 @@ from ...inputs.errors import InputError
 from ...inputs.user_code import describe_exception
 from ...models.plain_json import storable
 from ...models.usage import Usage
-from ..dialogue.seats import MAX_REPLY_CHARACTERS, DialogueOver, Seat
-from ..records.dialogue import AgentFault
+from ..dialogue.seats import MAX_REPLY_CHARACTERS, DialogueOver, Seat, unusable
+from .player import Abilities, InProcessMaker, Player, Setup
+
+
+class PythonMaker(InProcessMaker):
+    """Loads a user's code once, and makes a player of it for each dialogue."""
+
+    abilities = Abilities(takes_audio=True)
+
+    def __init__(self, player: Player, setup: Setup) -> None:
+        super().__init__(player, setup)
+        self._code = player.role.code()
+        is_function = callable(self._code) and not inspect.isclass(self._code)
+        if not is_function and not hasattr(self._code, "reply"):
+            raise InputError(
+                f"{player.role.reference}: should be a function of one `seat`, or a class with a `reply` method."
+            )
+
+    def make(self, seat: Seat) -> "PythonPlayer":
+        role = self.player.role
+        return PythonPlayer(self._code, role.params, role.timeout)
 
 
 class PythonPlayer:
     """`code(seat) -> str`, or a class with such a `reply` method, made anew for each dialogue. Sync or async."""
 
-    def __init__(self, code: Any, params: dict[str, Any], seconds: float) -> None:
+    def __init__(self, code: Any, params: dict[str, Any], seconds: float | None) -> None:
         self._code = code
         self._params = params
         self._seconds = seconds
-        self._reply: Any = None
+        self._reply: Callable[[Seat], Any] | None = None
 
     async def reply(self, seat: Seat) -> str:
         started = time.perf_counter()
         try:
             said = await guarded(self._ask(seat), self._seconds)
         except DialogueOver as over:
-            raise (over if seat.side == "agent" else DialogueOver("customer_unusable", str(over))) from over.__cause__
+            if seat.side == "customer":
+                over.ending = "customer_unusable"
+            raise
         finally:
             seat.usage += Usage(calls=1, seconds=time.perf_counter() - started, cost=None)
         if not isinstance(said, str) or not said.strip():
-            raise _blame(seat, "agent_unusable", f"returned {said!r:.80}, where some text was due")
+            raise unusable(seat, f"returned {said!r:.80}, where some text was due")
         if len(said) > MAX_REPLY_CHARACTERS:
-            raise _blame(seat, "agent_unusable", f"returned over {MAX_REPLY_CHARACTERS:,} characters")
+            raise unusable(seat, f"returned over {MAX_REPLY_CHARACTERS:,} characters")
         return storable(said)
 
     async def _ask(self, seat: Seat) -> Any:
         if self._reply is None:
-            code = self._code
-            is_async = inspect.iscoroutinefunction(getattr(self._code, "reply", None))
-            make = partial(code, **self._params)
-            # An async class may need the event loop as it is made. Any other could block it.
-            player = code if not inspect.isclass(code) else make() if is_async else await in_own_thread(make)
-            self._reply = getattr(player, "reply", player)
-        reply: Any = self._reply
-        params = {} if inspect.isclass(self._code) else self._params
-        if inspect.iscoroutinefunction(reply):
-            return await reply(seat, **params)
-        said = await in_own_thread(lambda: reply(seat, **params))
+            self._reply = await self._function()
+        if inspect.iscoroutinefunction(self._reply):
+            return await self._reply(seat)
+        said = await in_own_thread(partial(self._reply, seat))
         return await said if inspect.isawaitable(said) else said
+
+    async def _function(self) -> Callable[[Seat], Any]:
+        """A class takes the role's parameters as it is made, and anything else with each seat."""
+        if not inspect.isclass(self._code):
+            return partial(getattr(self._code, "reply", self._code), **self._params)
+        player_class: Any = self._code
+        make: Callable[[], Any] = partial(player_class, **self._params)
+        # An async class may need the event loop as it is made. Any other could block it.
+        if inspect.iscoroutinefunction(player_class.reply):
+            return make().reply
+        return (await in_own_thread(make)).reply
 
 
 async def guarded(work: Awaitable[Any], seconds: float | None) -> Any:
@@ -73,28 +98,19 @@ async def guarded(work: Awaitable[Any], seconds: float | None) -> Any:
         raise DialogueOver("agent_crashed", describe_exception(error)) from error
 
 
-def check_player(code: Any, reference: str) -> Any:
-    if not (hasattr(code, "reply") or (callable(code) and not inspect.isclass(code))):
-        raise InputError(f"{reference}: should be a function of one `seat`, or a class with a `reply` method.")
-    return code
-
-
 def in_own_thread(job: Callable[[], Any]) -> asyncio.Future[Any]:
-    """Not a pool's thread: a function that hangs would keep that from others, and the program from ending."""
+    """Runs a user's blocking code. In a pool, one that hangs would keep its thread, and the program from ending."""
     done = Future[Any]()
 
     def work() -> None:
-        if done.set_running_or_notify_cancel():
-            try:
-                done.set_result(job())
-            except (Exception, SystemExit) as error:
-                # A future can carry neither of these two.
-                odd = isinstance(error, SystemExit | StopIteration)
-                done.set_exception(RuntimeError(describe_exception(error)) if odd else error)
+        if not done.set_running_or_notify_cancel():
+            return
+        try:
+            done.set_result(job())
+        except (SystemExit, StopIteration) as error:  # a future can carry neither
+            done.set_exception(RuntimeError(describe_exception(error)).with_traceback(error.__traceback__))
+        except Exception as error:
+            done.set_exception(error)
 
     threading.Thread(target=work, daemon=True).start()
     return asyncio.wrap_future(done)
-
-
-def _blame(seat: Seat, fault: AgentFault, detail: str) -> DialogueOver:
-    return DialogueOver(fault if seat.side == "agent" else "customer_unusable", detail)

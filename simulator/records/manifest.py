@@ -1,7 +1,5 @@
 """`run.json`: all that is needed to understand a run's dialogues, on any machine."""
 
-import json
-import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, product
 from typing import Annotated, Any, Literal
@@ -15,6 +13,7 @@ from .dialogue import ChannelName, Scenario
 from .events import Stored
 
 FORMAT = 1
+BUILT_IN_AGENTS = ("baseline", "idle", "hand-over")
 
 
 def _four_numbers(written: Any) -> Any:
@@ -44,6 +43,8 @@ class Scoring(Form):
 
 
 class DomainRecord(Stored):
+    """What judges and readers need of a domain, which may be gone by then."""
+
     policy: str
     tools: tuple[ToolSpec, ...]
     tasks: tuple[str, ...]
@@ -70,6 +71,8 @@ class Conditions(Stored):
 
 
 class Manifest(Stored):
+    """What a run was to play, with whom, and under which settings."""
+
     format: int = FORMAT
     kind: str = "dialogues"
     planned: int
@@ -83,7 +86,9 @@ class Manifest(Stored):
     """The agents that got the customer's audio, and no transcript."""
     prompts: dict[str, str] = Field(default_factory=dict[str, str])
     settings: dict[str, Any] = Field(default_factory=dict[str, Any])
-    """All that shapes a dialogue. A run is resumed only if none of it has changed."""
+    """The run's fingerprint, as it is stored."""
+    corrections: tuple[str, ...] = Field(default=(), exclude_if=lambda corrections: not corrections)
+    """What of mmtau's own was changed by an upgrade after the run had begun."""
     serving: dict[str, Serving] = Field(default_factory=dict[str, Serving])
     """For each model that played: its tool protocol, its server, and the name that the server gave it."""
     versions: dict[str, str] = Field(default_factory=dict[str, str])
@@ -92,16 +97,15 @@ class Manifest(Stored):
     def scoring(self) -> Scoring:
         return Scoring(**{key: value for key, value in self.experiment.items() if key in Scoring.model_fields})
 
+    @property
+    def has_scripted_customer(self) -> bool:
+        return "scripted" in self.players["customer"].values()
+
     def scenarios(self) -> Iterator[Scenario]:
         """All that were planned, if that is known."""
         return chain.from_iterable(self.twins())
 
     def twins(self) -> Iterator[list[Scenario]]:
         tasks = [(name, task) for name, domain in self.domains.items() for task in domain.tasks]
-        yield from self.conditions.twins(self.players["agent"], tasks) if self.conditions else ()
-
-    def differs_beside_agents(self, other: "Manifest") -> list[str]:
-        """The settings, other than the agents' own, that the two runs both have and that are not the same."""
-        ours, theirs = (json.loads(json.dumps(manifest.settings)) for manifest in (self, other))
-        shared = (key for key in ours if key in theirs and not re.match(r"(.* of )?agent ", key))
-        return [key for key in shared if ours[key] != theirs[key]]
+        if self.conditions:
+            yield from self.conditions.twins(self.players["agent"], tasks)

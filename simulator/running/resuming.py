@@ -1,33 +1,40 @@
-"""Whether an experiment may go into a folder."""
+"""Resuming a run: whether an experiment may go on in a folder, and what it takes over from it."""
 
-import json
 from datetime import datetime
-from itertools import count
 from pathlib import Path
 
 from ...inputs.errors import InputError
 from ...models.serving import Serving
-from ..experiment.plan import DIGESTED
+from ..records.changes import changes_between, is_correction
 from ..records.folder import MANIFEST, Run, check_unused
 from ..records.manifest import Manifest
 
+_DIFFERENCES_SHOWN = 3
+
 
 def new_folder() -> Path:
+    """A run folder that is named for the present time, and does not exist yet."""
     now = f"{datetime.now():%Y%m%d-%H%M%S}"
-    folders = (Path("runs", f"{now}-{number}" if number > 1 else now) for number in count(1))
-    return next(folder for folder in folders if not folder.exists())
+    folder = Path("runs", now)
+    number = 1
+    while folder.exists():
+        number += 1
+        folder = Path("runs", f"{now}-{number}")
+    return folder
 
 
 def check_folder(run: Run) -> None:
-    """A folder's dialogues must all come from one experiment, which may only grow."""
+    """Raises InputError unless the folder is free, or holds this same experiment, which may only have grown."""
     folder = run.folder
     if not (folder / MANIFEST).exists():
         check_unused(folder)
         return
-    if not (saved := set(run.ids())):
+    saved = set(run.ids())
+    if not saved:
         return
     if differences := _differences(Run.open(folder).manifest, run.manifest):
-        raise InputError(f"{folder} cannot be resumed: {'; '.join(differences[:3])}. Undo that, or choose a new --out.")
+        shown = "; ".join(differences[:_DIFFERENCES_SHOWN])
+        raise InputError(f"{folder} cannot be resumed: {shown}. Undo that, or choose a new --out.")
     if dropped := saved - {scenario.id for scenario in run.manifest.scenarios()}:
         raise InputError(
             f"{folder} holds {len(dropped)} dialogues that this experiment does not ask for, such as {min(dropped)}. "
@@ -35,46 +42,53 @@ def check_folder(run: Run) -> None:
         )
 
 
+def earlier_serving(folder: Path | None) -> dict[str, Serving]:
+    """How the dialogues that a folder holds were served, by role."""
+    earlier = _earlier_manifest(folder)
+    return earlier.serving if earlier else {}
+
+
+def resumed(run: Run, serving: dict[str, Serving]) -> Run:
+    """The run with how its models are served, and with what must be remembered of the dialogues in its folder."""
+    serving = dict(serving)
+    corrections: list[str] = []
+    if earlier := _earlier_manifest(run.folder):
+        for role in serving.keys() & earlier.serving.keys():
+            serving[role] = _same_serving(run.folder, role, earlier.serving[role], serving[role])
+        # `check_folder` has refused every other change.
+        corrections = [*earlier.corrections, *(change.what for change in changes_between(earlier, run.manifest))]
+    update = {"serving": serving, "corrections": tuple(dict.fromkeys(corrections))}
+    return Run(run.folder, run.manifest.model_copy(update=update))
+
+
+def _earlier_manifest(folder: Path | None) -> Manifest | None:
+    if not folder or not (folder / MANIFEST).exists():
+        return None
+    run = Run.open(folder)
+    return run.manifest if run.ids() else None
+
+
 def _differences(before: Manifest, now: Manifest) -> list[str]:
-    old = before.settings
-    new = json.loads(now.model_dump_json(include={"settings"}))["settings"]
-    found = [
-        f"{key} has changed" if key.startswith(DIGESTED) else f"{key} was {old[key]} and is now {new[key]}"
-        for key in old
-        if key in new and old[key] != new[key]
-    ]
-    if before.players["agent"].keys() - now.players["agent"].keys():
-        found.insert(
-            0, f"the agent was {', '.join(before.players['agent'])} and is now {', '.join(now.players['agent'])}"
-        )
+    found = [str(change) for change in changes_between(before, now) if not is_correction(change, before, now)]
+    agents_before = before.players["agent"]
+    agents_now = now.players["agent"]
+    if agents_before.keys() - agents_now.keys():
+        found.insert(0, f"the agent was {', '.join(agents_before)} and is now {', '.join(agents_now)}")
     return found
 
 
-def earlier_serving(folder: Path | None) -> dict[str, Serving]:
-    """How the dialogues that a folder holds were served, by role."""
-    if not folder or not (folder / MANIFEST).exists():
-        return {}
-    run = Run.open(folder)
-    return run.manifest.serving if run.ids() else {}
-
-
-def with_earlier_serving(run: Run, serving: dict[str, Serving]) -> Run:
+def _same_serving(folder: Path, role: str, was: Serving, now: Serving) -> Serving:
     """One name can come to stand for another model. A server that does not name its model keeps its old record."""
-    earlier = earlier_serving(run.folder)
-    kept = dict(serving)
-    for role in serving.keys() & earlier.keys():
-        was = earlier[role]
-        now = serving[role]
-        if was.api != now.api:
-            raise InputError(
-                f"{run.folder} cannot be resumed: the api of the {role} was {was.api}, and is now {now.api}. "
-                "Undo that, or choose a new --out."
-            )
-        if now.model == "unknown":
-            kept[role] = was.model_copy(update={"price": now.price})
-        elif was.model not in ("unknown", now.model):
-            raise InputError(
-                f"{run.folder} cannot be resumed: the server answered for the {role} as {was.model}, "
-                f"and now as {now.model}. Name the earlier version, or choose a new --out."
-            )
-    return Run(run.folder, run.manifest.model_copy(update={"serving": kept}))
+    if was.api != now.api:
+        raise InputError(
+            f"{folder} cannot be resumed: the api of the {role} was {was.api}, and is now {now.api}. "
+            "Undo that, or choose a new --out."
+        )
+    if now.model == "unknown":
+        return was.model_copy(update={"price": now.price})
+    if was.model not in ("unknown", now.model):
+        raise InputError(
+            f"{folder} cannot be resumed: the server answered for the {role} as {was.model}, "
+            f"and now as {now.model}. Name the earlier version, or choose a new --out."
+        )
+    return now

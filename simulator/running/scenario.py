@@ -15,19 +15,48 @@ from ...models.reply_cache import CACHE, ReplyCache
 from ...personas.injections import ContextInjection, Injection, ModelProfiler, NoInjection, PersonaInjection, Profiler
 from ...personas.persona import Persona, as_in_task
 from ..channels.channel import TextChannel
+from ..channels.settings import VoiceSettings
 from ..dialogue.loop import Parts, converse
 from ..dialogue.outcome import decide
-from ..dialogue.seats import AgentSeat, Brief, CustomerSeat, DialogueOver, Transcript
+from ..dialogue.seats import AgentSeat, Brief, CustomerSeat, DialogueOver
+from ..dialogue.transcript import Transcript
+from ..experiment.parts import DialogueSettings
 from ..experiment.plan import Plan
 from ..players.lineup import Players
 from ..records.dialogue import Dialogue, Ending, Scenario, messages
 
 if TYPE_CHECKING:
-    from ..channels.voice import Telephony
+    from ..channels.voice import Telephony, VoiceChannel
+
+
+@dataclass(frozen=True)
+class End:
+    """How a dialogue ended."""
+
+    ending: Ending
+    detail: str = ""
+
+    @classmethod
+    def by(cls, error: Exception) -> "End":
+        """The ending that this error stands for, which says whose fault it was."""
+        match error:
+            case DialogueOver():
+                return cls(error.ending, str(error))
+            case ServerError():
+                return cls(error.fault, str(error))
+            case SpeechError():
+                return cls("speech_failed", str(error))
+            case BackendDown():
+                return cls("backend_down", str(error))
+            case _:
+                return cls("harness_failed", describe_exception(error))
 
 
 @dataclass(frozen=True)
 class ScenarioRunner:
+    """Plays a plan's scenarios in this process."""
+
+    settings: DialogueSettings
     plan: Plan
     players: Players
     telephony: "Telephony | None"
@@ -35,52 +64,48 @@ class ScenarioRunner:
     """Where the audio goes."""
 
     async def play(self, scenario: Scenario) -> Dialogue:
-        experiment = self.plan.experiment
         selection = self.plan.selections[scenario.domain]
         domain = selection.domain
         task = selection.tasks[scenario.task]
         persona = as_in_task(self.plan.personas[scenario.persona], task.persona)
-        # Not seeded by agent, injection or channel, so that twins meet the same customer.
-        seed = f"{experiment.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
-        cached = CACHE.set(ReplyCache(experiment.cache, seed) if experiment.cache else None)
+        # Not seeded by agent, injection or channel, so that all of them meet the same customer.
+        seed = f"{self.settings.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
+
         world = domain.start(task)
         transcript = Transcript(self.folder)
-        maker = self.players.agents[scenario.agent]
-        profiler = maker.profiler()
-        call = None
-        if self.telephony and scenario.line:
-            call = self.telephony.call(scenario.line, seed, persona.speech, self.folder, maker.takes_audio)
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
         agent_seat = AgentSeat(transcript, domain, world, scenario.channel)
-        customer = self.players.customer(domain, task)
+        customer = self.players.customer.make(customer_seat)
+        profiler = self.players.new_profiler(scenario.agent)
         injection = _injection(scenario.injection, persona, profiler)
+        call = self._call(scenario, persona, seed)
+        joining = self.players.agents[scenario.agent].join
+
         try:
             try:
-                async with maker.join(agent_seat, call or TextChannel()) as (agent, channel):
-                    parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
-                    ending = await converse(parts, transcript, experiment.max_turns)
-                    detail = ""
+                with self._cached_replies(seed):
+                    async with joining(agent_seat, call or TextChannel()) as (agent, channel):
+                        parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
+                        end = End(await converse(parts, transcript, self.settings.max_turns))
             finally:
-                CACHE.reset(cached)
                 transcript.closed = True
                 if call:
                     await call.finish()
         except OSError:
             raise  # the disk is full or gone, so no dialogue can be kept
         except Exception as error:
-            ending, detail = ending_for(error)
-        if ending == "customer_done" and not messages(transcript.events, "customer"):
-            ending = "customer_unusable"
-            detail = "hung up without a word"
+            end = End.by(error)
+        if end.ending == "customer_done" and not messages(transcript.events, "customer"):
+            end = End("customer_unusable", "hung up without a word")
 
         usage = {"agent": agent_seat.usage, "customer": customer_seat.usage}
         if isinstance(profiler, ModelProfiler):
             usage["profiler"] = profiler.usage
         return Dialogue(
             scenario=scenario,
-            ending=ending,
-            detail=storable(detail),
-            outcome=decide(domain, task, world, transcript.events, ending),
+            ending=end.ending,
+            detail=storable(end.detail),
+            outcome=decide(domain, task, world, transcript.events, end.ending),
             task=task,
             events=tuple(transcript.events),
             expected_changes=domain.expected(task).changes(),
@@ -91,36 +116,38 @@ class ScenarioRunner:
             not_understood=tuple(transcript.not_understood),
         )
 
+    def _call(self, scenario: Scenario, persona: Persona, seed: str) -> "VoiceChannel | None":
+        if not self.telephony or not scenario.line:
+            return None
+        agent = self.players.agents[scenario.agent].player
+        return self.telephony.call(scenario.line, seed, persona.speech, self.folder, agent.is_sent_audio)
+
+    @contextmanager
+    def _cached_replies(self, seed: str) -> Generator[None]:
+        folder = self.settings.cache
+        token = CACHE.set(ReplyCache(folder, seed) if folder else None)
+        try:
+            yield
+        finally:
+            CACHE.reset(token)
+
 
 @contextmanager
-def scenario_runner(plan: Plan, players: Players, folder: Path) -> Generator[ScenarioRunner]:
-    """Loads the speech engines, if the plan has calls."""
-    experiment = plan.experiment
-    if "voice" not in experiment.channel:
-        yield ScenarioRunner(plan, players, None, folder)
+def open_telephony(voice: VoiceSettings | None) -> "Generator[Telephony | None]":
+    """Loads the speech engines, if the run has calls."""
+    if not voice:
+        yield None
         return
     from ..channels.voice import Telephony
 
-    telephony = Telephony(experiment.lines, experiment.tts, experiment.asr, experiment.hear == "both")
+    telephony = Telephony(voice)
     with closing(telephony.engines):
-        yield ScenarioRunner(plan, players, telephony, folder)
+        yield telephony
 
 
 def _injection(name: str, persona: Persona, profiler: Profiler) -> Injection:
     if name == "persona":
         return PersonaInjection(persona.description)
-    return ContextInjection(profiler) if name == "context" else NoInjection()
-
-
-def ending_for(error: Exception) -> tuple[Ending, str]:
-    match error:
-        case DialogueOver():
-            return error.ending, str(error)
-        case ServerError():
-            return error.fault, str(error)
-        case SpeechError():
-            return "speech_failed", str(error)
-        case BackendDown():
-            return "backend_down", str(error)
-        case _:
-            return "harness_failed", describe_exception(error)
+    if name == "context":
+        return ContextInjection(profiler)
+    return NoInjection()

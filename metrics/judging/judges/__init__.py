@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from ....inputs.errors import choose
 from ....inputs.user_code import source_digest
-from ....models.endpoints import EXAMPLE_MODEL, is_model_name
+from ....models.endpoints import EXAMPLE_MODEL
 from ....models.roles import Role
 from ..case import Case
 from ..labels import Ruling
@@ -33,7 +33,7 @@ def make_judge(role: Role) -> NamedJudge:
     if role.is_code:
         code = role.code()
         return NamedJudge(role.label, CodeJudge(code, role.params), identity | {"code": source_digest(code)})
-    if is_model_name(role.reference):
+    if role.is_model:
         judge = ModelJudge(role)
         return NamedJudge(role.label, judge, identity | {"prompts": judge.prompts})
     hint = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, your code as python:module:name, or a file of labels."

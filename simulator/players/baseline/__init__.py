@@ -1,14 +1,13 @@
 """The agents that need no model: the baseline, and two that show what doing nothing scores."""
 
-from collections.abc import Callable
-
 from ....inputs.errors import InputError, choose
-from ...dialogue.seats import Agent, AgentSeat
+from ...dialogue.seats import Agent, AgentSeat, Seat
+from ...records.manifest import BUILT_IN_AGENTS
+from ..player import MODEL_HINT, InProcessMaker, Player, Setup, check_built_in_domains
 from .agent import FLAWS, BaselineAgent, Script
 from .retail import RetailAgent
 from .telecom import TelecomAgent
 
-BUILT_IN_AGENTS = ("baseline", "idle", "hand-over")
 _AGENTS: dict[str, type[BaselineAgent]] = {"retail": RetailAgent, "telecom": TelecomAgent}
 
 
@@ -36,11 +35,22 @@ class AlwaysHandsOver:
         return "I am transferring you to a human colleague."
 
 
-def built_in_agent(name: str, flaws: str) -> Callable[[], Agent]:
-    """`flaws` is written as in `baseline:over-ask+skip-confirmation`."""
-    if name == "baseline":
-        chosen = frozenset(choose(flaw, FLAWS, "flaw") for flaw in flaws.split("+") if flaw)
-        return lambda: Baseline(chosen)
-    if flaws:
-        raise InputError(f"Only the baseline agent has flaws to switch on. Write {name} alone.")
-    return Idle if name == "idle" else AlwaysHandsOver
+class BuiltInAgents(InProcessMaker):
+    """Makes one of those three. The baseline's flaws are written as in `baseline:over-ask+skip-confirmation`."""
+
+    def __init__(self, player: Player, setup: Setup) -> None:
+        super().__init__(player, setup)
+        name, _, flaws = player.role.reference.partition(":")
+        self._name = choose(name, BUILT_IN_AGENTS, "agent", MODEL_HINT)
+        if self._name == "baseline":
+            check_built_in_domains(setup.domains, "The baseline agent", "--agent")
+        elif flaws:
+            raise InputError(f"Only the baseline agent has flaws to switch on. Write {self._name} alone.")
+        self._flaws = frozenset(choose(flaw, FLAWS, "flaw") for flaw in flaws.split("+") if flaw)
+
+    def make(self, seat: Seat) -> Agent:
+        if self._name == "baseline":
+            return Baseline(self._flaws)
+        if self._name == "idle":
+            return Idle()
+        return AlwaysHandsOver()

@@ -1,4 +1,4 @@
-"""Where an outside agent is, and the key that it takes."""
+"""Where a remote agent is, and the key that it takes."""
 
 import asyncio
 import os
@@ -20,6 +20,8 @@ _PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "mqtt": 1883, "mqtts":
 
 @dataclass(frozen=True)
 class Address:
+    """A remote agent's URL, checked and taken apart."""
+
     url: str
     scheme: str
     """Without the `s` of TLS."""
@@ -52,7 +54,7 @@ class Address:
             raise MissingKey(f"{role.label} needs a key, and {role.key_env} is not set. Set it.")
         if key and not (key.isascii() and key.isprintable()):
             raise InputError(f"{role.key_env or AGENT_KEY} holds characters that no key has. Copy the key again.")
-        scheme = role.way_in or parts.scheme
+        scheme = parts.scheme.removesuffix("s")
         return cls(role.reference, scheme, scheme != parts.scheme, host, port, parts.path.strip("/"), key)
 
     @property

@@ -14,10 +14,8 @@ from ....models.errors import ServerError
 from ....models.network import CONNECT_SECONDS, unreachable
 from ....models.pacing import Pacer, pacer_for
 from ....models.rate_limits import LONGEST_ASKED_WAIT, asked_wait
-from ....models.roles import Role
 from ...dialogue.seats import DialogueOver
-from .address import MAX_MESSAGE_BYTES, Address
-from .tool_server import ToolServer
+from .address import MAX_MESSAGE_BYTES
 from .turns import Stopwatch, TurnByTurn
 
 _BUSY = (429, 502, 503, 504)
@@ -27,18 +25,14 @@ _NOT_REACHED = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError, ai
 class HttpAgent(TurnByTurn):
     """What the agent does with a request is its own fault. A request that never reached it is not."""
 
-    def __init__(self, role: Role, address: Address, tools: ToolServer) -> None:
-        super().__init__(role, tools)
-        self._address = address
-
-    async def check(self) -> None:
-        await self._address.check_listening()
-        if not self._address.proxy:
+    async def check_address(self) -> None:
+        await super().check_address()
+        if not self.address.proxy:
             return
         with suppress(aiohttp.ClientError, TimeoutError):  # it was reached, whatever it makes of a HEAD
             try:
                 async with asyncio.timeout(2 * CONNECT_SECONDS):
-                    await self._session.head(self._address.url)
+                    await self._session.head(self.address.url)
             except _NOT_REACHED as error:
                 raise InputError(str(self._not_reached(error))) from None
 
@@ -78,7 +72,7 @@ class HttpAgent(TurnByTurn):
     async def _post(self, request: dict[str, Any]) -> tuple[int, bytes, float | None]:
         async with (
             asyncio.timeout(self.seconds),
-            self._session.post(self._address.url, json=request, allow_redirects=False) as response,
+            self._session.post(self.address.url, json=request, allow_redirects=False) as response,
         ):
             body = b""
             while len(body) <= MAX_MESSAGE_BYTES and (more := await response.content.readany()):
@@ -87,8 +81,8 @@ class HttpAgent(TurnByTurn):
 
     def _refusal(self, status: int, body: bytes) -> ServerError:
         """Raises DialogueOver if the agent itself is at fault."""
-        said = f"{self._address.url} answered {status}: "
-        said += self._address.without_key(body.decode(errors="replace"))[:300]
+        said = f"{self.address.url} answered {status}: "
+        said += self.address.without_key(body.decode(errors="replace"))[:300]
         if status in _BUSY:
             return ServerError("rate_limited" if status == 429 else "server_unreachable", said)
         if status >= 500:
@@ -96,19 +90,19 @@ class HttpAgent(TurnByTurn):
         return ServerError("server_rejected", said)
 
     def _not_reached(self, error: Exception) -> ServerError:
-        return unreachable(self._address.url, error, self._address.proxy)
+        return unreachable(self.address.url, error, self.address.proxy)
 
     @cached_property
     def _pacer(self) -> Pacer:
-        return pacer_for(self._address.url, self._address.key)
+        return pacer_for(self.address.url, self.address.key)
 
     @cached_property
     def _session(self) -> aiohttp.ClientSession:
         # A kept connection that the server had closed would look like a crash.
         return aiohttp.ClientSession(
             connector=aiohttp.TCPConnector(limit=0, force_close=True, ssl=ssl.create_default_context()),
-            proxy=self._address.proxy,
-            headers=self._address.headers,
+            proxy=self.address.proxy,
+            headers=self.address.headers,
             timeout=aiohttp.ClientTimeout(total=None, sock_connect=CONNECT_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
         )

@@ -16,10 +16,9 @@ import aiomqtt
 from ....inputs.errors import InputError
 from ....models.errors import ServerError
 from ....models.network import CONNECT_SECONDS
-from ....models.roles import Role
 from ...dialogue.seats import DialogueOver
-from .address import AGENT_KEY, MAX_MESSAGE_BYTES, MQTT_USERNAME, Address
-from .tool_server import ToolServer
+from ..player import Abilities, Player, Setup
+from .address import AGENT_KEY, MAX_MESSAGE_BYTES, MQTT_USERNAME
 from .turns import Stopwatch, TurnByTurn
 
 RECONNECT_SECONDS = 0.5
@@ -31,11 +30,15 @@ _QUIET.disabled = True  # aiomqtt warns of every tenth request in flight
 
 
 class MqttAgent(TurnByTurn):
-    def __init__(self, role: Role, address: Address, tools: ToolServer) -> None:
-        super().__init__(role, tools)
+    """One connection to the broker serves every dialogue, and is made again whenever it is lost."""
+
+    abilities = Abilities(takes_audio=True, needs_selector_loop=True)
+
+    def __init__(self, player: Player, setup: Setup) -> None:
+        super().__init__(player, setup)
+        address = self.address
         if not address.path or any(sign in address.url for sign in "+#"):
             raise InputError(f"{address.url}: end it in the topics' prefix, with no + or #: mqtt://host/support.")
-        self._address = address
         self._waiting: dict[str, tuple[str, asyncio.Future[bytes]]] = {}
         self._client: aiomqtt.Client | None = None
         self._listening: asyncio.Task[None] | None = None
@@ -44,33 +47,32 @@ class MqttAgent(TurnByTurn):
         self._agent_back_at = -math.inf
         """When the first answer came after the last outage. What was sent before then may have reached nobody."""
 
-    async def check(self) -> None:
+    async def check_address(self) -> None:
         try:
             async with self._connection():
                 pass
         except aiomqtt.MqttError as error:
             raise InputError(
-                f"The broker at {self._address.url} cannot be used: {error}. Check that it runs, that its "
+                f"The broker at {self.address.url} cannot be used: {error}. Check that it runs, that its "
                 f"certificate is trusted, and the login in {MQTT_USERNAME} and {AGENT_KEY}."
             ) from None
 
     async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes:
         self._listening = self._listening or asyncio.create_task(self._listen())
-        topic = f"{self._address.path}/{request['dialogue']}"
+        topic = f"{self.address.path}/{request['dialogue']}"
         answer = asyncio.Future[bytes]()
         self._waiting[f"{topic}/answer"] = request["id"], answer
+        payload = json.dumps(request | {"reply_to": f"{topic}/answer"})
         started = time.monotonic()
         try:
             async with asyncio.timeout(self.seconds):
-                await self._send_until(
-                    answer, f"{topic}/request", json.dumps(request | {"reply_to": f"{topic}/answer"})
-                )
+                await self._send_until(answer, f"{topic}/request", payload)
             return answer.result()
         except TimeoutError:
             if self._client and self._has_answered and self._last_down < started:
                 raise DialogueOver("agent_timeout", f"no answer within {self.seconds:g} s") from None
             why = "the broker was down meanwhile" if self._last_down >= started else "no agent has answered at all"
-            raise ServerError("server_unreachable", f"no answer on {self._address.url}, and {why}") from None
+            raise ServerError("server_unreachable", f"no answer on {self.address.url}, and {why}") from None
         finally:
             del self._waiting[f"{topic}/answer"]
 
@@ -101,7 +103,7 @@ class MqttAgent(TurnByTurn):
         while True:
             with suppress(aiomqtt.MqttError):
                 async with self._connection() as client:
-                    await client.subscribe(f"{self._address.path}/+/answer", qos=1)
+                    await client.subscribe(f"{self.address.path}/+/answer", qos=1)
                     self._client = client
                     async for message in client.messages:
                         self._deliver(message.topic.value, message.payload)
@@ -126,7 +128,7 @@ class MqttAgent(TurnByTurn):
             )
 
     def _connection(self) -> aiomqtt.Client:
-        address = self._address
+        address = self.address
         return aiomqtt.Client(
             address.host,
             address.port,

@@ -17,6 +17,8 @@ from .address import MAX_MESSAGE_BYTES
 
 @dataclass
 class ToolSession:
+    """A remote agent's way into one dialogue's tools."""
+
     url: str
     token: str
     seat: AgentSeat
@@ -38,7 +40,7 @@ class ToolSession:
 
 
 class ToolServer:
-    """It starts with its first lease. `at` is `HOST` or `HOST:PORT`, as the agent can reach this machine."""
+    """It starts with its first session. `at` is `HOST` or `HOST:PORT`, as the agent can reach this machine."""
 
     def __init__(self, at: str) -> None:
         self._at = at
@@ -100,9 +102,9 @@ class ToolServer:
 
         async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
             session = self._session_of(context.request)
-            result = (
-                await session.call(call.name, call.arguments) if session else ToolResult("Error: no dialogue.", True)
-            )
+            result = ToolResult("Error: no dialogue.", error=True)
+            if session:
+                result = await session.call(call.name, call.arguments)
             return types.CallToolResult(content=[types.TextContent(text=result.content)], is_error=result.error)
 
         tools = Server("mmtau", on_list_tools=list_tools, on_call_tool=call_tool).streamable_http_app(
@@ -114,8 +116,10 @@ class ToolServer:
         )
 
         async def guarded(scope: Any, receive: Any, send: Any) -> None:
-            allowed = scope["type"] == "lifespan" or self._session_of(Request(scope))
+            if scope["type"] == "lifespan" or self._session_of(Request(scope)):
+                await tools(scope, receive, send)
+                return
             refusal = PlainTextResponse("Send the token of a dialogue in progress, as a bearer token.", 401)
-            await (tools if allowed else refusal)(scope, receive, send)
+            await refusal(scope, receive, send)
 
         return guarded

@@ -4,7 +4,7 @@ import base64
 import json
 import time
 import uuid
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any
@@ -13,12 +13,12 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ....inputs.forms import describe_problems
 from ....models.apis.chat_completions import read_call
-from ....models.roles import Role
 from ....models.usage import Usage
 from ...channels.channel import Channel
 from ...dialogue.seats import MAX_REPLY_CHARACTERS, Agent, AgentSeat, DialogueOver
 from .address import MAX_MESSAGE_BYTES
-from .tool_server import ToolServer, ToolSession
+from .maker import RemoteMaker
+from .tool_server import ToolSession
 
 PROTOCOL = 1
 
@@ -41,6 +41,8 @@ Exchange = Callable[[dict[str, Any], Stopwatch], Awaitable[bytes]]
 
 
 class Answer(BaseModel, defer_build=True):
+    """What the agent sends back for one request."""
+
     text: str | None = Field(default=None, max_length=MAX_REPLY_CHARACTERS)
     tool_calls: list[dict[str, Any]] | None = None
     heard: str | None = Field(default=None, max_length=MAX_REPLY_CHARACTERS)
@@ -57,17 +59,20 @@ class TurnTaker:
         self._history: list[dict[str, Any]] = []
 
     async def reply(self, seat: AgentSeat) -> str:
-        self._history.append(latest := {"role": "user", "content": seat.heard})
-        said = list[str]()
-        audio = seat.audio
-        sound = audio and {"format": "wav", "data": base64.b64encode(audio.encode("wav")).decode()}
+        latest = {"role": "user", "content": seat.heard}
+        self._history.append(latest)
+        said: list[str] = []
+        sound = None
+        if audio := seat.audio:
+            sound = {"format": "wav", "data": base64.b64encode(audio.encode("wav")).decode()}
         while True:
             answer = await self._ask(seat, sound)
             if sound and answer.heard is not None:
                 seat.note_heard(answer.heard)
                 latest["content"] = answer.heard
-            said = [*said, *filter(None, [(answer.text or "").strip()])]
-            sound = None
+            if words := (answer.text or "").strip():
+                said.append(words)
+            sound = None  # only the first request of a turn has it
             self._history.append({"role": "assistant", "content": answer.text})
             if answer.tool_calls:
                 await self._run(seat, answer.tool_calls)
@@ -106,7 +111,8 @@ class TurnTaker:
 
     async def _run(self, seat: AgentSeat, written: list[dict[str, Any]]) -> None:
         """A call is `{name, arguments}`, or as OpenAI writes it."""
-        made = self._history[-1]["tool_calls"] = list[dict[str, Any]]()
+        made: list[dict[str, Any]] = []
+        self._history[-1]["tool_calls"] = made
         for raw in written:
             whole = raw if isinstance(raw.get("function"), dict) else raw | {"function": raw}
             call = read_call(whole, f"call_{len(self._history)}")
@@ -116,18 +122,18 @@ class TurnTaker:
             self._history.append({"role": "tool", "tool_call_id": call.id, "content": result.content})
 
 
-class TurnByTurn(ABC):
-    """An outside agent that answers one request at a time. A subclass says how the request travels."""
+class TurnByTurn(RemoteMaker):
+    """A remote agent that answers one request at a time. A subclass says how the request travels."""
 
-    def __init__(self, role: Role, tools: ToolServer) -> None:
-        self.seconds = role.timeout
-        self._params = role.params
-        self._tools = tools
+    @property
+    def seconds(self) -> float | None:
+        """How long one answer may take."""
+        return self.player.role.timeout
 
     @abstractmethod
     async def exchange(self, request: dict[str, Any], stopwatch: Stopwatch) -> bytes: ...
 
     @asynccontextmanager
     async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:
-        async with self._tools.session(seat) as session:
-            yield TurnTaker(self.exchange, session, self._params), channel
+        async with self.setup.tool_server.session(seat) as session:
+            yield TurnTaker(self.exchange, session, self.player.role.params), channel

@@ -4,20 +4,49 @@ from pathlib import Path
 
 from ....domains.domain import Domain
 from ....domains.task import Task
-from ...dialogue.seats import Customer
+from ....inputs.errors import choose
+from ...dialogue.seats import Customer, CustomerSeat, Seat
+from ..player import MODEL_HINT, InProcessMaker, Player, Setup, check_built_in_domains
+from ..prompts import PROMPTS
 from .retail import Shopper, retail_wishes
 from .telecom import PhoneOwner, telecom_wishes
-from .wishes import Agenda
+from .wishes import Agenda, CannotPlay
 from .wordings import Wordings
 
 
-class ScriptedCustomers:
-    def __init__(self, wordings: str | None = None) -> None:
-        """`wordings` names a file whose phrases replace the built-in ones."""
-        self._wordings = Wordings(Path(wordings) if wordings else None)
+class ScriptedCustomers(InProcessMaker):
+    """Makes the scripted customer. Its role's `prompt` names a file whose phrases replace the built-in ones."""
 
-    def wishes(self, domain: Domain, task: Task) -> Agenda:
-        return (retail_wishes if domain.name == "retail" else telecom_wishes)(domain, task)
+    def __init__(self, player: Player, setup: Setup) -> None:
+        super().__init__(player, setup)
+        role = player.role
+        choose(role.reference, ["scripted"], "customer", MODEL_HINT)
+        check_built_in_domains(setup.domains, "The scripted customer", "--customer")
+        own_wordings = None
+        if role.prompt:
+            self.prompts["customer"] = role.read_prompt(PROMPTS)
+            own_wordings = Path(role.prompt)
+        self._wordings = Wordings(own_wordings)
+        self._domains = {domain.name: domain for domain in setup.domains}
 
-    def customer(self, domain: Domain, task: Task) -> Customer:
-        return (Shopper if domain.name == "retail" else PhoneOwner)(self.wishes(domain, task), self._wordings)
+    def make(self, seat: Seat) -> Customer:
+        assert isinstance(seat, CustomerSeat)
+        wishes = _wishes(self._domains[seat.domain], seat.task)
+        if seat.domain == "retail":
+            return Shopper(wishes, self._wordings)
+        return PhoneOwner(wishes, self._wordings)
+
+    @classmethod
+    def cannot_play(cls, domain: Domain, task: Task) -> str | None:
+        try:
+            if domain.built_in_tools:
+                _wishes(domain, task)
+        except CannotPlay as reason:
+            return str(reason)
+        return None
+
+
+def _wishes(domain: Domain, task: Task) -> Agenda:
+    if domain.name == "retail":
+        return retail_wishes(domain, task)
+    return telecom_wishes(domain, task)

@@ -11,11 +11,11 @@ from typing import Any
 from ....inputs.errors import InputError
 from ....inputs.user_code import describe_exception
 from ....models.machine import cores, import_extra
-from ...experiment.settings import Experiment
+from ...experiment.parts import BatchSettings
 from ...records.dialogue import Dialogue, Scenario
 from ...records.folder import Run, write_whole
-from .bundle import WorkerBundle, pack
-from .worker import Worker, fingerprints
+from .bundle import WorkerBundle
+from .worker import Worker, digests_of
 
 TRIES = 3
 SECONDS_TO_START = 600
@@ -68,12 +68,12 @@ class WorkerPool:
             await asyncio.wait_for(closing, 5)
 
     async def _start_worker(self) -> None:
-        actor = (
-            self._ray.remote(Worker).options(num_cpus=1, max_concurrency=4096, scheduling_strategy="SPREAD").remote()
-        )
-        theirs: dict[str, str] = await actor.set_up.remote(self._bundle)
-        if other := [key for key, ours in fingerprints(self._run.manifest).items() if theirs.get(key) != ours]:
-            raise InputError(f"{other[0]} is not the same there")
+        remote = self._ray.remote(Worker).options(num_cpus=1, max_concurrency=4096, scheduling_strategy="SPREAD")
+        actor = remote.remote()
+        theirs: dict[str, str | None] = await actor.set_up.remote(self._bundle)
+        for what, ours in digests_of(self._run.manifest).items():
+            if theirs.get(what) != ours:
+                raise InputError(f"{what} is not the same there")
         self._workers.append(_Actor(actor))
 
     def _replace(self, worker: _Actor) -> None:
@@ -95,21 +95,22 @@ class WorkerPool:
 
 
 @asynccontextmanager
-async def on_cluster(experiment: Experiment, run: Run) -> AsyncGenerator[WorkerPool]:
-    """`local` starts Ray on this machine. Anything else is the address of a running cluster."""
+async def on_cluster(settings: BatchSettings, bundle: WorkerBundle, run: Run) -> AsyncGenerator[WorkerPool]:
+    """Gives workers on Ray. The cluster `local` is started on this machine, and any other is an address."""
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     ray = import_extra("ray", "ray")
-    bundle = pack(experiment, run.manifest.serving)
-    local = {"num_cpus": cores(), "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+    options: dict[str, Any] = {}
+    if settings.cluster == "local":
+        options = {"num_cpus": cores(), "include_dashboard": False, "_node_ip_address": "127.0.0.1"}
     try:
-        options = local if experiment.cluster == "local" else {}
-        ray.init(experiment.cluster, logging_level=logging.ERROR, log_to_driver=False, **options)
+        ray.init(settings.cluster, logging_level=logging.ERROR, log_to_driver=False, **options)
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"--cluster {experiment.cluster}: {error} Give `local`, or a Ray cluster's address.") from None
+        raise InputError(f"--cluster {settings.cluster}: {error} Give `local`, or a Ray cluster's address.") from None
     try:
         pool = WorkerPool(ray, bundle, run)
         try:
-            await pool.start(max(1, min(int(ray.cluster_resources().get("CPU", 1)), experiment.concurrency)))
+            available = int(ray.cluster_resources().get("CPU", 1))
+            await pool.start(max(1, min(available, settings.concurrency)))
             yield pool
         finally:
             await pool.close()

@@ -12,8 +12,7 @@ from ....inputs.files import MEGABYTE
 from ....models.endpoints import is_model_name, variables_of
 from ....models.serving import Serving
 from ...experiment.paths import with_paths
-from ...experiment.settings import Experiment
-from ...players.remote.address import AGENT_KEY, MQTT_USERNAME
+from ...experiment.settings import Experiment, parts_of
 
 MAX_BYTES = 256 * MEGABYTE
 _NOT_SENT = ("out", "judge", "metric", "cluster", "cache", "against")
@@ -21,6 +20,8 @@ _NOT_SENT = ("out", "judge", "metric", "cluster", "cache", "against")
 
 @dataclass(frozen=True)
 class WorkerBundle:
+    """All that a worker is sent."""
+
     settings: dict[str, Any]
     files: dict[str, bytes] = field(repr=False)
     environment: dict[str, str] = field(repr=False)
@@ -40,6 +41,7 @@ class WorkerBundle:
 
 
 def pack(experiment: Experiment, serving: dict[str, Serving]) -> WorkerBundle:
+    """Reads every file that the experiment's players and domains name."""
     files: dict[str, bytes] = {}
 
     def take(path: Path) -> Path:
@@ -59,10 +61,10 @@ def pack(experiment: Experiment, serving: dict[str, Serving]) -> WorkerBundle:
 
 def _files_at(path: Path, is_data: bool) -> list[Path]:
     """Of a folder, the files directly in it. Of a tau2-bench checkout, only its two domains."""
+    if path.is_file():
+        return [path]
     folders = domain_folders(path) if is_data else [path]
-    return (
-        [path] if path.is_file() else [file for folder in folders for file in folder.glob("[!.]*.*") if file.is_file()]
-    )
+    return [file for folder in folders for file in folder.glob("[!.]*.*") if file.is_file()]
 
 
 def _packed(path: Path) -> Path:
@@ -71,11 +73,14 @@ def _packed(path: Path) -> Path:
 
 def _variables(experiment: Experiment) -> list[str]:
     """Only those of the models that workers call."""
-    roles = [*experiment.agent, experiment.customer, *filter(None, [experiment.profiler])]
-    names = [role.reference for role in roles] + [experiment.tts, experiment.asr]
-    wanted = [role.key_env for role in roles]
-    if any(role.way_in for role in roles):
-        wanted += [AGENT_KEY, MQTT_USERNAME]
-    for name in filter(is_model_name, names):
+    lineup = parts_of(experiment).lineup
+    wanted: list[str | None] = []
+    for player in lineup.players:
+        wanted += [player.role.key_env, *player.kind.variables(player.role)]
+    other_models = [experiment.tts, experiment.asr]
+    if lineup.profiler:
+        wanted.append(lineup.profiler.key_env)
+        other_models.append(lineup.profiler.reference)
+    for name in filter(is_model_name, other_models):
         wanted += variables_of(name)
     return [name for name in wanted if name and name in os.environ]

@@ -6,7 +6,7 @@ from random import Random
 from .....models.speech.audio import Audio
 from ....channels.channel import Carried
 from ....channels.voice import VoiceChannel
-from ....dialogue.seats import Transcript
+from ....dialogue.transcript import Transcript
 from ....records.events import Aside, Purpose
 from .stream import Stream, Utterance
 from .voice_activity import PAUSE_SECONDS, Span, VoiceActivity, without_silence

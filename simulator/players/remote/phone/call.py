@@ -4,6 +4,7 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
 
 from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
@@ -12,14 +13,15 @@ from .....domains.task import Side
 from .....inputs.user_code import describe_exception
 from .....models.errors import ServerError
 from .....models.network import CONNECT_SECONDS
-from .....models.roles import Role
 from ....channels.channel import Carried, Channel
 from ....channels.voice import VoiceChannel
 from ....dialogue.seats import Agent, AgentSeat, DialogueOver, transcript_of
 from ....records.dialogue import messages
 from ....records.events import Message
-from ..address import MAX_MESSAGE_BYTES, Address
-from ..tool_server import ToolServer, ToolSession
+from ...player import Abilities
+from ..address import MAX_MESSAGE_BYTES
+from ..maker import RemoteMaker
+from ..tool_server import ToolSession
 from .asides import Asides
 from .stream import FRAME_SECONDS, Stream, Utterance
 from .voice_activity import Span, VoiceActivity, without_silence
@@ -32,36 +34,31 @@ PATIENCE_SECONDS = 15.0
 _MARGIN = 0.1
 
 
-class PhoneAgent:
-    def __init__(self, role: Role, address: Address, tools: ToolServer) -> None:
-        self._role = role
-        self._address = address
-        self._tools = tools
+class PhoneAgent(RemoteMaker):
+    """A bot that answers the phone. Each dialogue is a call of its own."""
 
-    async def check(self) -> None:
-        await self._address.check_listening()
+    abilities = Abilities(takes_text=False, takes_audio=True, is_real_time=True)
 
     @asynccontextmanager
     async def join(self, seat: AgentSeat, channel: Channel) -> AsyncGenerator[tuple[Agent, Channel]]:
         assert isinstance(channel, VoiceChannel)
         asides = await Asides.prepared(channel)
-        async with self._tools.session(seat) as session, AsyncExitStack() as line:
-            own = {key: v if isinstance(v, str) else json.dumps(v) for key, v in self._role.params.items()}
+        role = self.player.role
+        async with self.setup.tool_server.session(seat) as session, AsyncExitStack() as line:
+            own = {key: _as_text(value) for key, value in role.params.items()}
             ours = {"mcp_url": session.url, "mcp_token": session.token, "domain": seat.domain, "policy": seat.policy}
-            stream = Stream(await asyncio.to_thread(self._dial, line), own | ours)
+            socket = await asyncio.to_thread(self._dial, line)
+            stream = Stream(socket, own | ours)
             try:
-                call = LiveCall(stream, channel, asides, session, self._role.timeout or PATIENCE_SECONDS)
+                call = LiveCall(stream, channel, asides, session, role.timeout or PATIENCE_SECONDS)
                 await call.hear_greeting()
                 yield call, call
             finally:
                 transcript_of(seat).timing.lateness = round(stream.worst_lateness, 3)
                 await asyncio.to_thread(stream.hang_up)
 
-    async def close(self) -> None:
-        pass
-
     def _dial(self, line: AsyncExitStack) -> ClientConnection:
-        address = self._address
+        address = self.address
         try:
             socket = connect(
                 address.url,
@@ -148,7 +145,9 @@ class LiveCall:
         """All that the agent says from now until it falls silent. None if it has not begun within `patience`."""
         stream = self._stream
         began = self._stream.now
-        cutting_in = self._asides.for_turn(stream, self._activity, self._transcript, after) if may_cut_in else None
+        cutting_in = None
+        if may_cut_in:
+            cutting_in = self._asides.for_turn(stream, self._activity, self._transcript, after)
 
         def has_finished() -> bool:
             spans = self._activity.spans(self._heard_until)
@@ -161,9 +160,10 @@ class LiveCall:
                 return False
             if cutting_in and cutting_in.awaits_answer(spans, patience) and not stream.ended:
                 return False
+            if spans and spans[-1][1] > after:
+                return True
             is_starting = now - stream.last_arrival < 0.2 and now - began < patience + 0.2
-            answered = bool(spans) and spans[-1][1] > after
-            return answered or (bool(stream.ended) and not is_starting) or (now - began >= patience and not is_starting)
+            return not is_starting and (bool(stream.ended) or now - began >= patience)
 
         while True:
             await self._until(has_finished)
@@ -183,6 +183,10 @@ class LiveCall:
             self._session.raise_if_over()
             await asyncio.sleep(2 * FRAME_SECONDS)
         self._session.raise_if_over()
+
+
+def _as_text(value: Any) -> str:
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _taken(texts: list[str]) -> list[str]:

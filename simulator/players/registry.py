@@ -1,0 +1,46 @@
+"""Every kind of player, and how a role's name tells which it is."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+
+from ...domains.task import Side
+from ...inputs.user_code import PYTHON_PREFIX
+from ...models.endpoints import is_model_name
+from ...models.roles import Role
+from .player import Player
+
+
+@dataclass(frozen=True)
+class Kind:
+    """How to know a kind of player by its name, and where its `Maker` is."""
+
+    is_named: Callable[[str], object]
+    maker: str
+    """`module.Class` in this folder. It is imported only when used, as some need large libraries."""
+    sides: tuple[Side, ...] = ("agent",)
+
+
+def _starts_with(pattern: str) -> Callable[[str], object]:
+    return re.compile(pattern).match
+
+
+KINDS = (
+    Kind(_starts_with("(?i)https?://"), "remote.http.HttpAgent"),
+    Kind(_starts_with("(?i)mqtts?://"), "remote.mqtt.MqttAgent"),
+    Kind(_starts_with("(?i)wss?://"), "remote.phone.call.PhoneAgent"),
+    Kind(_starts_with(PYTHON_PREFIX), "python.PythonMaker", ("agent", "customer")),
+    Kind(is_model_name, "model.ModelMaker", ("agent", "customer")),
+    # These two take any other name, and refuse a wrong one with a suggestion.
+    Kind(_starts_with(""), "baseline.BuiltInAgents"),
+    Kind(_starts_with(""), "scripted.ScriptedCustomers", ("customer",)),
+)
+
+
+def parse_player(role: Role, side: Side) -> Player:
+    """The role as a player of the first kind that knows its name."""
+    kind = next(kind for kind in KINDS if side in kind.sides and kind.is_named(role.reference))
+    module, _, name = kind.maker.rpartition(".")
+    maker = getattr(import_module(f".{module}", __package__), name)
+    return Player(role, side, maker)
