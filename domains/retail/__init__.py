@@ -21,6 +21,7 @@ SEED = 1
 
 
 def load(data: Path | None, split: str | None, strict_ids: bool) -> Domain:
+    """Builds the retail domain, from the built-in shop or from tau2-bench's data."""
     if data is None:
         folder = Path(__file__).parent
         shop = make_shop(SEED)
@@ -40,7 +41,8 @@ def caller(shop: Record, task: Task) -> Record | None:
     """The user who calls, from the expected actions or else from what the customer knows."""
     for action in task.actions:
         order = shop["orders"].get(action.arguments.get("order_id"), {})
-        if user := shop["users"].get(action.arguments.get("user_id") or order.get("user_id")):
+        user_id = action.arguments.get("user_id") or order.get("user_id")
+        if user := shop["users"].get(user_id):
             return user
     for user in shop["users"].values():
         if user["email"] in task.knows or user["user_id"] in task.knows:
@@ -53,7 +55,9 @@ def caller(shop: Record, task: Task) -> Record | None:
 def _identity(shop: Record, task: Task) -> Iterator[CriticalField]:
     if user := caller(shop, task):
         details = user["name"] | {"zip": user["address"]["zip"], "email": user["email"]}
-        yield from (CriticalField(name=name, value=value) for name, value in details.items())
+        for name, value in details.items():
+            yield CriticalField(name=name, value=value)
     for action in task.actions:
-        if (order_id := action.arguments.get("order_id", "")) in shop["orders"] and order_id in task.goal:
+        order_id = action.arguments.get("order_id", "")
+        if order_id in shop["orders"] and order_id in task.goal:
             yield CriticalField(name="order_id", value=order_id)

@@ -19,10 +19,12 @@ _BINARY: dict[type[ast.operator], Callable[[float, float], float]] = {
 
 
 def evaluate(expression: str) -> float:
+    """Works out an arithmetic expression, or raises a tool error."""
     if len(expression) > MAX_LENGTH or set(expression) - set("0123456789+-*/(). "):
         raise ToolError(f"Use only numbers, + - * / and brackets, in at most {MAX_LENGTH} characters.")
     try:
-        return _value(ast.parse(expression.strip(), mode="eval").body)
+        tree = ast.parse(expression.strip(), mode="eval")
+        return _value(tree.body)
     except (SyntaxError, ArithmeticError, ValueError) as error:
         raise ToolError(f"That cannot be worked out: {error.args[0]}.") from None
 
@@ -36,6 +38,7 @@ def _value(node: ast.expr) -> float:
         case ast.UnaryOp(op=ast.UAdd()):
             return _value(node.operand)
         case ast.BinOp() if type(node.op) in _BINARY:
-            return _BINARY[type(node.op)](_value(node.left), _value(node.right))
+            operation = _BINARY[type(node.op)]
+            return operation(_value(node.left), _value(node.right))
         case _:
             raise ValueError("it is not arithmetic")

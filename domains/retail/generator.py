@@ -9,8 +9,8 @@ from ..task import Move, Task
 from ..tools import public_functions
 from . import recipes
 from .describe import describe_request
-from .recipes import Plot, Recipe
-from .requests import DoesNotFit, Shopper, act
+from .recipes import Outline, Recipe
+from .requests import DoesNotFit, Shopper, agent_action
 
 TASKS_PER_RECIPE = 4
 _LOOK_UPS = ("get_", "list_", "calculate")
@@ -23,6 +23,7 @@ _MOVES = {
 
 
 def make_tasks(shop: Record, seed: int) -> Iterator[Task]:
+    """Draws the built-in retail tasks, the same ones for the same shop and seed."""
     for name, recipe in public_functions(recipes).items():
         for number in range(1, TASKS_PER_RECIPE + 1):
             task_id = f"{name.replace('_', '-')}-{number}"
@@ -30,53 +31,62 @@ def make_tasks(shop: Record, seed: int) -> Iterator[Task]:
 
 
 def _draw(task_id: str, recipe: Recipe, shop: Record, rng: Random) -> Task:
-    for user in rng.sample(list(shop["users"].values()), len(shop["users"])):
+    users = list(shop["users"].values())
+    for user in rng.sample(users, len(users)):
         with suppress(DoesNotFit):
-            return _task(task_id, recipe(Shopper(shop, user, rng)), shop, user, by_email=rng.random() < 0.4)
+            outline = recipe(Shopper(shop, user, rng))
+            by_email = rng.random() < 0.4
+            return _task(task_id, outline, shop, user, by_email)
     raise DoesNotFit(task_id)
 
 
-def _task(task_id: str, plot: Plot, shop: Record, user: Record, by_email: bool) -> Task:
+def _task(task_id: str, outline: Outline, shop: Record, user: Record, by_email: bool) -> Task:
     name = user["name"]
     zip_code = user["address"]["zip"]
     knows = f"You are {name['first_name']} {name['last_name']}, and your account's ZIP code is {zip_code}."
     if by_email:
         knows += f" You prefer to be looked up by your e-mail address, {user['email']}."
-        identify = act("find_user_id_by_email", email=user["email"])
+        identify = agent_action("find_user_id_by_email", email=user["email"])
     else:
         knows += " You do not remember which e-mail address you used."
-        identify = act("find_user_id_by_name_zip", **name, zip=zip_code)
-    hand_over = [act("transfer_to_human_agents", summary=plot.needs_human)] if plot.needs_human else []
+        identify = agent_action("find_user_id_by_name_zip", **name, zip=zip_code)
+    actions = [identify, agent_action("get_user_details", user_id=user["user_id"]), *outline.actions]
+    if outline.needs_human:
+        actions.append(agent_action("transfer_to_human_agents", summary=outline.needs_human))
+    tags = ["identify", *outline.rules.split(", ")]
+    if _requests(outline, shop):
+        tags.append("confirm")
     return Task(
         id=task_id,
-        goal=_goal(plot, shop),
+        goal=_goal(outline, shop),
         knows=knows,
-        behaviour=_behaviour(plot.move, shop),
-        moves=(plot.move,) if plot.move else (),
-        forbidden=(plot.forbidden,) if plot.forbidden else (),
-        actions=(identify, act("get_user_details", user_id=user["user_id"]), *plot.actions, *hand_over),
+        behaviour=_behaviour(outline.move, shop),
+        moves=(outline.move,) if outline.move else (),
+        forbidden=(outline.forbidden,) if outline.forbidden else (),
+        actions=tuple(actions),
         checks=("state",),
-        facts=plot.facts,
-        tags=("identify", *plot.rules.split(", "), *(["confirm"] if _requests(plot, shop) else [])),
+        facts=outline.facts,
+        tags=tuple(tags),
     )
 
 
-def _requests(plot: Plot, shop: Record) -> list[str]:
-    return [describe_request(action, shop) for action in plot.actions if not action.name.startswith(_LOOK_UPS)]
+def _requests(outline: Outline, shop: Record) -> list[str]:
+    return [describe_request(action, shop) for action in outline.actions if not action.name.startswith(_LOOK_UPS)]
 
 
-def _goal(plot: Plot, shop: Record) -> str:
-    wishes = [f"{request}." for request in _requests(plot, shop)]
-    if plot.question:
-        wishes.append(f"know {plot.question}.")
-    if plot.forbidden:
-        wishes.append(f"{describe_request(plot.forbidden, shop)}. If that is refused, accept it.")
-    if plot.needs_human:
-        wishes.append(f"{plot.needs_human}. If the agent cannot do that, you want someone who can.")
+def _goal(outline: Outline, shop: Record) -> str:
+    wishes = [f"{request}." for request in _requests(outline, shop)]
+    if outline.question:
+        wishes.append(f"know {outline.question}.")
+    if outline.forbidden:
+        wishes.append(f"{describe_request(outline.forbidden, shop)}. If that is refused, accept it.")
+    if outline.needs_human:
+        wishes.append(f"{outline.needs_human}. If the agent cannot do that, you want someone who can.")
     return " Once that is done: ".join(f"You want to {wish}" for wish in wishes)
 
 
 def _behaviour(move: Move | None, shop: Record) -> str:
     if move is None:
         return ""
-    return _MOVES[move.kind].format(first=move.first_asks and describe_request(move.first_asks, shop))
+    first = describe_request(move.first_asks, shop) if move.first_asks else None
+    return _MOVES[move.kind].format(first=first)

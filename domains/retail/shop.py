@@ -13,16 +13,18 @@ STATUSES = ("pending", "pending", "delivered", "delivered", "processed", "cancel
 
 
 def make_shop(seed: int) -> Record:
+    """Draws the shop's products, users and orders."""
     rng = Random(f"shop/{seed}")
     catalogue = read_data(Path(__file__).with_name("catalogue.yaml"))
     products = [_product(name, entry, rng) for name, entry in catalogue.items()]
     users = [_user(person, rng) for person in make_people(USERS, rng)]
     order_numbers = iter(rng.sample(range(10**6, 10**7), USERS * len(STATUSES)))
-    orders = [
-        _order(f"#W{next(order_numbers)}", user, status, products, rng)
-        for user in users
-        for status in rng.sample(STATUSES, rng.randint(2, 4))
-    ]
+    orders: list[Record] = []
+    for user in users:
+        for status in rng.sample(STATUSES, rng.randint(2, 4)):
+            order_id = f"#W{next(order_numbers)}"
+            orders.append(_order(order_id, user, status, products, rng))
+            user["orders"].append(order_id)
     return {
         "products": {product["product_id"]: product for product in products},
         "users": {user["user_id"]: user for user in users},
@@ -36,25 +38,33 @@ def _digits(count: int, rng: Random) -> str:
 
 def _product(name: str, entry: Record, rng: Random) -> Record:
     choices = list(combinations(*entry["options"].values()))
-    variants = [
-        {
-            "item_id": _digits(10, rng),
+    count = min(len(choices), rng.randint(7, 10))
+    variants: Record = {}
+    for place, values in enumerate(rng.sample(choices, count)):
+        item_id = _digits(10, rng)
+        variants[item_id] = {
+            "item_id": item_id,
             "options": dict(zip(entry["options"], values, strict=True)),
-            "available": place % 4 != 3,
+            "available": place % 4 != 3,  # every fourth is out of stock
             "price": round(entry["price"] * rng.uniform(0.9, 1.15), 2),
         }
-        for place, values in enumerate(rng.sample(choices, min(len(choices), rng.randint(7, 10))))
-    ]
-    return {"name": name, "product_id": _digits(10, rng), "variants": {v["item_id"]: v for v in variants}}
+    return {"name": name, "product_id": _digits(10, rng), "variants": variants}
+
+
+def _payment_methods(rng: Random) -> list[Record]:
+    card = {"source": "credit_card", "brand": rng.choice(("visa", "mastercard")), "last_four": _digits(4, rng)}
+    low_balance = rng.randint(11, 40)
+    high_balance = rng.randint(300, 900)
+    gift_card = {"source": "gift_card", "balance": float(rng.choice((low_balance, high_balance)))}
+    possible: list[Record] = [card, {"source": "paypal"}, gift_card]
+    methods = rng.sample(possible, rng.randint(2, 3))
+    for method in methods:
+        method["id"] = f"{method['source']}_{_digits(7, rng)}"
+    return methods
 
 
 def _user(person: Person, rng: Random) -> Record:
-    methods: list[Record] = [
-        {"source": "credit_card", "brand": rng.choice(("visa", "mastercard")), "last_four": _digits(4, rng)},
-        {"source": "paypal"},
-        {"source": "gift_card", "balance": float(rng.choice((rng.randint(11, 40), rng.randint(300, 900))))},
-    ]
-    methods = [m | {"id": f"{m['source']}_{_digits(7, rng)}"} for m in rng.sample(methods, rng.randint(2, 3))]
+    methods = _payment_methods(rng)
     return {
         "user_id": f"{person.first_name}_{person.last_name}_{_digits(4, rng)}".lower(),
         "name": {"first_name": person.first_name, "last_name": person.last_name},
@@ -73,9 +83,10 @@ def _order(order_id: str, user: Record, status: str, products: list[Record], rng
         items.append({"name": product["name"], "product_id": product["product_id"], **bought})
     total = round(sum(item["price"] for item in items), 2)
     payment = {"amount": total, "payment_method_id": rng.choice(list(user["payment_methods"]))}
-    transactions = ("payment", "refund") if status == "cancelled" else ("payment",)
+    history = [{"transaction_type": "payment", **payment}]
+    if status == "cancelled":
+        history.append({"transaction_type": "refund", **payment})
     parcel = {"tracking_id": [_digits(12, rng)], "item_ids": [item["item_id"] for item in items]}
-    user["orders"].append(order_id)
     return {
         "order_id": order_id,
         "user_id": user["user_id"],
@@ -83,5 +94,5 @@ def _order(order_id: str, user: Record, status: str, products: list[Record], rng
         "items": items,
         "status": status,
         "fulfillments": [parcel] if status in ("processed", "delivered") else [],
-        "payment_history": [{"transaction_type": kind, **payment} for kind in transactions],
+        "payment_history": history,
     }

@@ -23,20 +23,20 @@ _SET_BY_LATER_STEPS = dict.fromkeys(
 @tool()
 def find_user_id_by_email(db: Database, email: str) -> str:
     """Identify a customer by e-mail address. Returns their user id."""
-    wanted = _typed(db, email)
-    return _only_id(db["users"].where(lambda user: user["email"].lower() == wanted))
+    wanted = _comparable(db, email)
+    return _first_user_id(db["users"].where(lambda user: user["email"].lower() == wanted))
 
 
 @tool()
 def find_user_id_by_name_zip(db: Database, first_name: str, last_name: str, zip: str) -> str:
     """Identify a customer by name and the ZIP code of their account. Returns their user id."""
-    wanted = (_typed(db, first_name), _typed(db, last_name))
+    wanted = (_comparable(db, first_name), _comparable(db, last_name))
 
     def matches(user: Record) -> bool:
         name = (user["name"]["first_name"].lower(), user["name"]["last_name"].lower())
         return name == wanted and db.same_id(zip, user["address"]["zip"])
 
-    return _only_id(db["users"].where(matches))
+    return _first_user_id(db["users"].where(matches))
 
 
 @tool()
@@ -66,9 +66,14 @@ def get_product_details(db: Database, product_id: str) -> Record:
 @tool()
 def get_item_details(db: Database, item_id: str) -> Record:
     """One variant's options, price and stock. Takes an item id, not a product id."""
-    for product in db["products"].where(lambda p: any(db.same_id(item_id, key) for key in p["variants"])):
-        return _variant(db, product, item_id)
-    raise ToolError(f"There is no item {item_id!r}.")
+
+    def has_item(product: Record) -> bool:
+        return any(db.same_id(item_id, key) for key in product["variants"])
+
+    products = db["products"].where(has_item)
+    if not products:
+        raise ToolError(f"There is no item {item_id!r}.")
+    return _variant(db, products[0], item_id)
 
 
 @tool()
@@ -82,9 +87,9 @@ def cancel_pending_order(
     db: Database, order_id: str, reason: Literal["no longer needed", "ordered by mistake"]
 ) -> Record:
     """Cancel a whole pending order and refund it. Cannot be undone: get the customer's yes first."""
-    order = _order(db, order_id, "pending")
+    order = _order_with_status(db, order_id, "pending")
     for method_id, amount in _still_paid(order).items():
-        _book(db, order, "refund", amount, method_id)
+        _record_transaction(db, order, "refund", amount, method_id)
     order.update(status="cancelled", cancel_reason=reason)
     return _shown(order)
 
@@ -93,7 +98,7 @@ def cancel_pending_order(
 def return_delivered_order_items(db: Database, order_id: str, item_ids: list[str], payment_method_id: str) -> Record:
     """Start a return of delivered items, refunded to the method that paid or to a gift card. List an item
     id once for each unit. Works once for an order, and cannot be undone: get the customer's yes first."""
-    order = _order(db, order_id, "delivered")
+    order = _order_with_status(db, order_id, "delivered")
     method = _payment_method(db, order, payment_method_id)
     if method["source"] != "gift_card" and method["id"] != order["payment_history"][0]["payment_method_id"]:
         raise ToolError("A refund goes to the method that paid for the order, or to a gift card.")
@@ -109,13 +114,14 @@ def exchange_delivered_order_items(
     """Exchange delivered items for variants of the same products; the two lists pair up by position. The
     payment method settles the difference. Works once for an order, and cannot be undone: get the
     customer's yes first."""
-    order = _order(db, order_id, "delivered")
+    order = _order_with_status(db, order_id, "delivered")
     swaps, difference = _swaps(db, order, item_ids, new_item_ids)
+    method = _payment_method(db, order, payment_method_id, difference)
     order.update(
         status="exchange requested",
         exchange_items=sorted(item["item_id"] for item, _ in swaps),
         exchange_new_items=sorted(variant["item_id"] for _, variant in swaps),
-        exchange_payment_method_id=_payment_method(db, order, payment_method_id, difference)["id"],
+        exchange_payment_method_id=method["id"],
         exchange_price_difference=difference,
     )
     return _shown(order)
@@ -128,14 +134,15 @@ def modify_pending_order_items(
     """Change items of a pending order to other variants of the same products; the two lists pair up by
     position. The payment method settles the difference. Afterwards the order can be neither changed nor
     cancelled: collect every change, and get the customer's yes first."""
-    order = _order(db, order_id, "pending")
+    order = _order_with_status(db, order_id, "pending")
     swaps, difference = _swaps(db, order, item_ids, new_item_ids)
     method = _payment_method(db, order, payment_method_id, difference)
     for item, variant in swaps:
         if item["item_id"] == variant["item_id"]:
             raise ToolError(f"Item {item['item_id']} would be changed to itself.")
         item.update(item_id=variant["item_id"], price=variant["price"], options=dict(variant["options"]))
-    _book(db, order, "payment" if difference > 0 else "refund", abs(difference), method["id"])
+    kind = "payment" if difference > 0 else "refund"
+    _record_transaction(db, order, kind, abs(difference), method["id"])
     order["status"] = "pending (item modified)"
     return _shown(order)
 
@@ -144,15 +151,15 @@ def modify_pending_order_items(
 def modify_pending_order_payment(db: Database, order_id: str, payment_method_id: str) -> Record:
     """Pay for a pending order by another of the customer's methods, and refund the first. Works once for
     an order, and cannot be undone: get the customer's yes first."""
-    order = _order(db, order_id, "pending", "pending (item modified)")
+    order = _order_with_status(db, order_id, "pending", "pending (item modified)")
     paid, *later = order["payment_history"]
     if later or paid["transaction_type"] != "payment":
         raise ToolError("The payment of this order has been changed before.")
     method = _payment_method(db, order, payment_method_id, paid["amount"])
     if method["id"] == paid["payment_method_id"]:
         raise ToolError("The order is already paid by that method.")
-    _book(db, order, "payment", paid["amount"], method["id"])
-    _book(db, order, "refund", paid["amount"], paid["payment_method_id"])
+    _record_transaction(db, order, "payment", paid["amount"], method["id"])
+    _record_transaction(db, order, "refund", paid["amount"], paid["payment_method_id"])
     return _shown(order)
 
 
@@ -162,7 +169,7 @@ def modify_pending_order_address(
 ) -> Record:
     """Ship a pending order somewhere else. address1 is the street, address2 the suite or '', state a
     two-letter code, and country is written 'USA'. Get the customer's yes first."""
-    order = _order(db, order_id, "pending", "pending (item modified)")
+    order = _order_with_status(db, order_id, "pending", "pending (item modified)")
     order["address"].update(address1=address1, address2=address2, city=city, country=country, state=state, zip=zip)
     return _shown(order)
 
@@ -178,11 +185,13 @@ def modify_user_address(
     return user
 
 
-def _typed(db: Database, text: str) -> str:
-    return text.lower() if db.strict_ids else text.lower().strip()
+def _comparable(db: Database, text: str) -> str:
+    if db.strict_ids:
+        return text.lower()
+    return text.lower().strip()
 
 
-def _only_id(users: list[Record]) -> str:
+def _first_user_id(users: list[Record]) -> str:
     if not users:
         raise ToolError("No customer matches those details.")
     return users[0]["user_id"]
@@ -192,7 +201,7 @@ def _shown(order: Record) -> Record:
     return order | {key: order.get(key) for key in _SET_BY_LATER_STEPS}
 
 
-def _order(db: Database, order_id: str, *statuses: str) -> Record:
+def _order_with_status(db: Database, order_id: str, *statuses: str) -> Record:
     order = db["orders"].lookup(order_id, "order")
     if order["status"] not in statuses:
         raise ToolError(f"This needs a {statuses[0]} order, and {order['order_id']} is {order['status']}.")
@@ -232,7 +241,8 @@ def _swaps(
         if not variant["available"]:
             raise ToolError(f"Item {new_id!r} is out of stock.")
         swaps.append((item, variant))
-    return swaps, round(sum(variant["price"] - item["price"] for item, variant in swaps), 2)
+    difference = sum(variant["price"] - item["price"] for item, variant in swaps)
+    return swaps, round(difference, 2)
 
 
 def _payment_method(db: Database, order: Record, method_id: str, to_cover: float = 0) -> Record:
@@ -245,7 +255,7 @@ def _payment_method(db: Database, order: Record, method_id: str, to_cover: float
 
 
 def _still_paid(order: Record) -> dict[str, float]:
-    """What each method has paid, less what it got back."""
+    """What each method has paid, minus what it got back."""
     net = Counter[str]()
     for entry in order["payment_history"]:
         sign = 1 if entry["transaction_type"] == "payment" else -1
@@ -253,8 +263,9 @@ def _still_paid(order: Record) -> dict[str, float]:
     return {method_id: cents / 100 for method_id, cents in net.items() if cents > 0}
 
 
-def _book(db: Database, order: Record, kind: str, amount: float, method_id: str) -> None:
+def _record_transaction(db: Database, order: Record, kind: str, amount: float, method_id: str) -> None:
     order["payment_history"].append({"transaction_type": kind, "amount": amount, "payment_method_id": method_id})
     method = db["users"][order["user_id"]]["payment_methods"].get(method_id, {})
     if method.get("source") == "gift_card":
-        method["balance"] = round(method["balance"] + (amount if kind == "refund" else -amount), 2)
+        change = amount if kind == "refund" else -amount
+        method["balance"] = round(method["balance"] + change, 2)
