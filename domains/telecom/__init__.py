@@ -22,12 +22,14 @@ SEED = 1
 
 
 def load(data: Path | None, split: str | None, strict_ids: bool) -> Domain:
+    """Builds the telecom domain, from the built-in carrier or from tau2-bench's data."""
     tools = tools_in(accounts, hand_over, phone)
     if data is None:
         folder = Path(__file__).parent
         carrier = make_carrier(SEED)
         tables = telecom_data(carrier, {})
-        tasks = list(make_tasks(carrier, {name: tool.spec for name, tool in tools.items()}, SEED))
+        specs = {name: tool.spec for name, tool in tools.items()}
+        tasks = list(make_tasks(carrier, specs, SEED))
         policy = read_text(folder / "policy.md")
     else:
         folder = tau2.find_folder(data, "telecom", "db.toml")

@@ -24,10 +24,11 @@ def get_customer_by_phone(db: Database, phone_number: str) -> Record:
     def has_number(record: Record) -> bool:
         return _same_number(db, phone_number, record["phone_number"])
 
-    lines = {line["line_id"] for line in db["lines"].where(has_number)}
-    for customer in db["customers"].where(lambda c: has_number(c) or lines.intersection(c["line_ids"])):
-        return _shown(customer)
-    raise ToolError(f"No customer has the number {phone_number!r}.")
+    line_ids = {line["line_id"] for line in db["lines"].where(has_number)}
+    found = db["customers"].where(lambda customer: has_number(customer) or line_ids.intersection(customer["line_ids"]))
+    if not found:
+        raise ToolError(f"No customer has the number {phone_number!r}.")
+    return _shown(found[0])
 
 
 @tool()
@@ -39,17 +40,21 @@ def get_customer_by_id(db: Database, customer_id: str) -> Record:
 @tool()
 def get_customer_by_name(db: Database, full_name: str, dob: str) -> list[Record]:
     """The customers with this name and date of birth (YYYY-MM-DD). The list may be empty."""
-    name = full_name.lower() if db.strict_ids else " ".join(full_name.lower().split())
-    found = db["customers"].where(
-        lambda customer: customer["full_name"].lower() == name and db.same_id(dob, customer["date_of_birth"])
-    )
-    return [_shown(customer) for customer in found]
+    name = full_name.lower()
+    if not db.strict_ids:
+        name = " ".join(name.split())
+
+    def matches(customer: Record) -> bool:
+        return customer["full_name"].lower() == name and db.same_id(dob, customer["date_of_birth"])
+
+    return [_shown(customer) for customer in db["customers"].where(matches)]
 
 
 @tool()
 def get_details_by_id(db: Database, id: str) -> Record:
     """The record of a customer (C...), line (L...), device (D...), bill (B...) or plan (P...)."""
-    table = _TABLE_BY_LETTER.get(id.strip("# ")[:1].upper())
+    letter = id.strip("# ")[:1].upper()
+    table = _TABLE_BY_LETTER.get(letter)
     if table is None:
         raise ToolError(f"{id!r} is no known kind of id: those begin with {', '.join(_TABLE_BY_LETTER)}.")
     return _shown(db[table].lookup(id, table.removesuffix("s")))
@@ -141,6 +146,7 @@ def disable_roaming(db: Database, customer_id: str, line_id: str) -> str:
 
 
 def line_of(db: Database, customer_id: str, line_id: str) -> Record:
+    """One of a customer's lines, or a tool error if it is not theirs."""
     for own in _customer(db, customer_id)["line_ids"]:
         if db.same_id(line_id, own):
             return db["lines"][own]
@@ -152,10 +158,12 @@ def bills_of(db: Database, customer: Record) -> list[Record]:
 
 
 def end_of_month(day: date) -> date:
-    return day.replace(day=monthrange(day.year, day.month)[1])
+    _, days_in_month = monthrange(day.year, day.month)
+    return day.replace(day=days_in_month)
 
 
 def new_bill(bill_id: str, customer_id: str, month: date, status: str) -> Record:
+    """A bill for one month, with no charges yet."""
     start = month.replace(day=1)
     return {
         "bill_id": bill_id,
@@ -171,6 +179,7 @@ def new_bill(bill_id: str, customer_id: str, month: date, status: str) -> Record
 
 
 def add_charge(bill: Record, description: str, amount: float, day: date = TODAY) -> None:
+    """Adds a charge to a bill and to its total."""
     item = {"description": description, "amount": amount, "date": day.isoformat(), "item_type": "Charge"}
     bill["line_items"].append(item)
     bill["total_due"] = round(bill["total_due"] + amount, 6)
@@ -200,9 +209,10 @@ def _same_number(db: Database, given: str, stored: str) -> bool:
 
 
 def _set_roaming(line: Record, allowed: bool) -> str:
-    already = " already" if line["roaming_enabled"] == allowed else " now"
+    state = "enabled" if allowed else "disabled"
+    when = "already" if line["roaming_enabled"] == allowed else "now"
     line["roaming_enabled"] = allowed
-    return f"Roaming is{already} {'enabled' if allowed else 'disabled'} on the line."
+    return f"Roaming is {when} {state} on the line."
 
 
 def _shown(record: Record) -> Record:

@@ -14,19 +14,27 @@ _BILLED_MONTHS = (date(2024, 12, 1), date(2025, 2, 1))
 
 
 def make_carrier(seed: int) -> Record:
+    """Draws the carrier's plans, customers, lines, bills and devices."""
     rng = Random(f"carrier/{seed}")
-    plans = [
-        {"plan_id": f"P{201 + place}", **dict(zip(_PLAN_FIELDS, plan, strict=True))}
-        for place, plan in enumerate(_PLANS)
-    ]
+    plans: list[Record] = []
+    for serial, values in enumerate(_PLANS, 201):
+        fields = dict(zip(_PLAN_FIELDS, values, strict=True))
+        plans.append({"plan_id": f"P{serial}", **fields})
     carrier: Record = {"plans": plans, "customers": [], "lines": [], "bills": [], "devices": []}
-    # 555-0100 to 555-0199 are set aside for fiction in every area code.
-    numbers = [f"{area}-555-01{last:02}" for area in (212, 303, 415, 617, 808) for last in range(100)]
+    numbers = _fictional_numbers()
     rng.shuffle(numbers)
     for person in make_people(CUSTOMERS, rng):
         lines = [_add_line(carrier, numbers.pop(), rng) for _ in range(rng.randint(1, 3))]
         _add_customer(carrier, person, lines, rng)
     return carrier
+
+
+def _fictional_numbers() -> list[str]:
+    """555-0100 to 555-0199 are set aside for fiction in every area code."""
+    numbers: list[str] = []
+    for area in (212, 303, 415, 617, 808):
+        numbers += [f"{area}-555-01{last:02}" for last in range(100)]
+    return numbers
 
 
 def _add_line(carrier: Record, number: str, rng: Random) -> Record:

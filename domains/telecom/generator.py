@@ -10,7 +10,7 @@ from ..task import Action, Task
 from ..tools import ToolSpec, public_functions
 from . import recipes
 from .faults import Problem, Subscriber, phone
-from .recipes import Plot, Recipe, broken
+from .recipes import Outline, Recipe, broken
 
 TASKS_PER_DEPTH = 5
 TASKS_PER_RECIPE = 3
@@ -18,6 +18,7 @@ _DEEPEST: dict[Problem, int] = {"service": 3, "data": 5, "mms": 6}
 
 
 def make_tasks(carrier: Record, tools: dict[str, ToolSpec], seed: int) -> Iterator[Task]:
+    """Draws the built-in telecom tasks, the same ones for the same carrier and seed."""
     lines = {line["line_id"]: line for line in carrier["lines"]}
     plans = {plan["plan_id"]: plan for plan in carrier["plans"]}
     for name, recipe, count in _kinds():
@@ -41,11 +42,12 @@ def _kinds() -> Iterator[tuple[str, Recipe, int]]:
             yield name.replace("_", "-"), recipe, TASKS_PER_RECIPE
 
 
-def _task(task_id: str, plot: Plot, who: Subscriber, rng: Random) -> Task:
+def _task(task_id: str, outline: Outline, who: Subscriber, rng: Random) -> Task:
     name = who.customer["full_name"]
     born = who.customer["date_of_birth"]
     number = who.line["phone_number"]
-    abroad = any(step.name == "set_user_location" for step in plot.setup)
+    abroad = any(step.name == "set_user_location" for step in outline.setup)
+    where = "on a trip abroad" if abroad else "in your home country"
     ways_to_identify = (
         Action(name="get_customer_by_phone", arguments={"phone_number": number}),
         Action(name="get_customer_by_name", arguments={"full_name": name, "dob": born}),
@@ -54,18 +56,22 @@ def _task(task_id: str, plot: Plot, who: Subscriber, rng: Random) -> Task:
     read_line = Action(name="get_details_by_id", arguments={"id": who.line["line_id"]})
     return Task(
         id=task_id,
-        goal=plot.goal,
+        goal=outline.goal,
         knows=(
             f"You are {name}, born on {born}, customer id {who.customer['customer_id']}. You are calling about "
-            f"your number {number}. You are {'on a trip abroad' if abroad else 'in your home country'}."
+            f"your number {number}. You are {where}."
         ),
-        behaviour=plot.behaviour,
-        moves=(plot.move,) if plot.move else (),
-        forbidden=(plot.forbidden,) if plot.forbidden else (),
-        setup=(phone("set_user_info", name=name, phone_number=number), phone("simulate_network_search"), *plot.setup),
-        actions=(rng.choice(ways_to_identify), read_line, *plot.actions),
-        checks=("assertions",) if plot.assertions else ("state",),
-        assertions=tuple(plot.assertions),
-        facts=plot.facts,
-        tags=tuple(dict.fromkeys(("identify", *plot.rules.split(", ")))),
+        behaviour=outline.behaviour,
+        moves=(outline.move,) if outline.move else (),
+        forbidden=(outline.forbidden,) if outline.forbidden else (),
+        setup=(
+            phone("set_user_info", name=name, phone_number=number),
+            phone("simulate_network_search"),
+            *outline.setup,
+        ),
+        actions=(rng.choice(ways_to_identify), read_line, *outline.actions),
+        checks=("assertions",) if outline.assertions else ("state",),
+        assertions=tuple(outline.assertions),
+        facts=outline.facts,
+        tags=tuple(dict.fromkeys(("identify", *outline.rules.split(", ")))),
     )

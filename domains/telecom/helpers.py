@@ -17,6 +17,7 @@ from .phone import VPN_SERVER, toggle_airplane_mode, toggle_data, toggle_data_sa
 
 
 def set_user_info(db: Database, name: str, phone_number: str) -> None:
+    """Says whose phone this is. The number must be that of a customer's line."""
     db["surroundings"].update(name=name, phone_number=phone_number)
     if not caller(db):
         raise ToolError(f"No customer has a line with the number {phone_number!r}.")
@@ -42,10 +43,12 @@ def break_apn_settings(db: Database) -> None:
 
 
 def break_apn_mms_setting(db: Database) -> None:
+    """Clears the address that picture messages need."""
     db["device"]["active_apn_settings"]["mmsc_url"] = None
 
 
 def break_vpn(db: Database) -> None:
+    """Connects the phone to a VPN server that performs poorly."""
     db["device"].update(vpn_connected=True, vpn_details=VPN_SERVER | {"server_performance": "poor"})
 
 
@@ -64,9 +67,12 @@ def set_data_usage(db: Database, customer_id: str, line_id: str, data_used_gb: f
 
 
 def add_overdue_bill(db: Database, customer_id: str, line_id: str, new_bill_id: str) -> None:
-    price = db["plans"][line_of(db, customer_id, line_id)["plan_id"]]["price_per_month"]
+    """Gives the customer an unpaid bill for last month."""
+    line = line_of(db, customer_id, line_id)
+    price = db["plans"][line["plan_id"]]["price_per_month"]
     last_month = TODAY.replace(day=1) - timedelta(days=1)
-    bill = db["bills"][new_bill_id] = new_bill(new_bill_id, customer_id, last_month, "Overdue")
+    bill = new_bill(new_bill_id, customer_id, last_month, "Overdue")
+    db["bills"][new_bill_id] = bill
     add_charge(bill, f"Charge for line {line_id}", price)
     db["customers"][customer_id]["bill_ids"].append(new_bill_id)
 
@@ -82,16 +88,20 @@ def suspend_line_for_overdue_bill(
 
 
 def assert_internet_speed(db: Database, expected_speed: float, expected_desc: str | None = None) -> bool:
+    """Whether mobile data is at least this fast, and has this rating if one is given."""
     megabits, rating = speed(db)
-    return megabits >= expected_speed and (expected_desc or rating).lower() == rating
+    fast_enough = megabits >= expected_speed
+    return fast_enough and (not expected_desc or expected_desc.lower() == rating)
 
 
 def assert_internet_not_excellent(db: Database) -> bool:
-    return speed(db)[1] != "excellent"
+    _, rating = speed(db)
+    return rating != "excellent"
 
 
 def assert_data_refueling_amount(db: Database, customer_id: str, line_id: str, expected_amount: float) -> bool:
-    return abs(line_of(db, customer_id, line_id)["data_refueling_gb"] - expected_amount) < 1e-6
+    added = line_of(db, customer_id, line_id)["data_refueling_gb"]
+    return abs(added - expected_amount) < 1e-6
 
 
 def assert_line_status(db: Database, customer_id: str, line_id: str, expected_status: str) -> bool:
@@ -99,6 +109,7 @@ def assert_line_status(db: Database, customer_id: str, line_id: str, expected_st
 
 
 def assert_no_overdue_bill(db: Database, overdue_bill_id: str) -> bool:
+    """Whether this bill is paid, or does not exist."""
     return overdue_bill_id not in db["bills"] or db["bills"][overdue_bill_id]["status"] == "Paid"
 
 
@@ -108,6 +119,7 @@ def assert_overdue_bill_exists(db: Database, customer_id: str, overdue_bill_id: 
 
 
 def _switch(setting: str, on: bool, toggle: Callable[[Database], str], db: Database) -> None:
+    """Sets the opposite and toggles it, so that the toggle's side effects happen too."""
     db["device"][setting] = not on
     toggle(db)
 
@@ -131,13 +143,17 @@ _STATUSES: dict[str, Callable[[Database], Any]] = {
     "assert_mobile_data_status": has_data,
     "assert_can_send_mms": mms_works,
 }
-HELPERS: dict[str, Callable[..., Any]] = {
-    "simulate_network_search": search_for_network,
-    **public_functions(sys.modules[__name__]),
-    **{name: partial(_status_is, read) for name, read in _STATUSES.items()},
-    **{
-        f"turn_{name}_{state}": partial(_switch, setting, state == "on", toggle)
-        for name, (setting, toggle) in _SWITCHES.items()
-        for state in ("on", "off")
-    },
-}
+
+
+def _collect_helpers() -> dict[str, Callable[..., Any]]:
+    helpers: dict[str, Callable[..., Any]] = {"simulate_network_search": search_for_network}
+    helpers.update(public_functions(sys.modules[__name__]))
+    for name, read in _STATUSES.items():
+        helpers[name] = partial(_status_is, read)
+    for name, (setting, toggle) in _SWITCHES.items():
+        helpers[f"turn_{name}_on"] = partial(_switch, setting, True, toggle)
+        helpers[f"turn_{name}_off"] = partial(_switch, setting, False, toggle)
+    return helpers
+
+
+HELPERS = _collect_helpers()

@@ -20,42 +20,49 @@ _RATINGS = ((100, "excellent"), (25, "good"), (5, "fair"), (1, "poor"), (0, "ver
 
 
 def sim_status(db: Database) -> str:
-    return "missing" if db["device"]["sim_card_missing"] else db["device"]["sim_card_status"]
+    """Whether the SIM card is active, missing or locked."""
+    if db["device"]["sim_card_missing"]:
+        return "missing"
+    return db["device"]["sim_card_status"]
 
 
 def search_for_network(db: Database) -> None:
-    """A phone looks for the network only after some changes, so a mended line needs a restart."""
+    """Updates the phone's connection from its settings and surroundings.
+
+    A phone looks for the network only after some changes, so a mended line needs a restart.
+    """
     device = db["device"]
-    around = db["surroundings"]
+    surroundings = db["surroundings"]
     reachable = (
         sim_status(db) == "active"
         and not device["airplane_mode"]
         and device["active_apn_settings"]["apn_name"] != "broken"
-        and around["line_active"]
+        and surroundings["line_active"]
     )
     technology = NETWORK_MODES[device["network_mode_preference"]] if reachable else "none"
-    if technology == "5G" and around["signal_strength"].get("5G", "none") == "none":
+    if technology == "5G" and surroundings["signal_strength"].get("5G", "none") == "none":
         technology = "4G"
     device["network_connection_status"] = "connected" if reachable else "no_service"
     device["network_technology_connected"] = technology
-    device["network_signal_strength"] = around["signal_strength"].get(technology, "none")
+    device["network_signal_strength"] = surroundings["signal_strength"].get(technology, "none")
 
 
 def has_data(db: Database) -> bool:
+    """Whether mobile data works at all."""
     device = db["device"]
-    around = db["surroundings"]
+    surroundings = db["surroundings"]
     return (
         device["network_signal_strength"] != "none"
         and device["network_connection_status"] != "no_service"
         and not device["airplane_mode"]
         and device["data_enabled"]
-        and not around["mobile_data_usage_exceeded"]
-        and (not around["is_abroad"] or (device["roaming_enabled"] and around["roaming_allowed"]))
+        and not surroundings["mobile_data_usage_exceeded"]
+        and (not surroundings["is_abroad"] or (device["roaming_enabled"] and surroundings["roaming_allowed"]))
     )
 
 
 def speed(db: Database) -> tuple[float, str]:
-    """Megabits a second, and that in a word."""
+    """How fast mobile data is: in megabits a second, and in a word."""
     if not has_data(db):
         return 0.0, "no connection"
     device = db["device"]
@@ -65,10 +72,12 @@ def speed(db: Database) -> tuple[float, str]:
         megabits *= _SHARE_ON_BAD_VPN
     if device["data_saver_mode"]:
         megabits *= _SHARE_WITH_DATA_SAVER
-    return round(megabits, 2), next(word for least, word in _RATINGS if megabits >= least)
+    rating = next(word for least, word in _RATINGS if megabits >= least)
+    return round(megabits, 2), rating
 
 
 def mms_works(db: Database) -> bool:
+    """Whether the phone can send a picture message."""
     device = db["device"]
     app = device["app_statuses"].get("messaging")
     return (
@@ -86,23 +95,34 @@ def caller(db: Database) -> tuple[Record, Record] | None:
     """The customer and the line that the phone belongs to."""
     number = db["surroundings"]["phone_number"]
     for line in db["lines"].where(lambda line: line["phone_number"] == number):
-        for customer in db["customers"].where(lambda c, line=line: line["line_id"] in c["line_ids"]):
-            return customer, line
+        if owners := _owners(db, line):
+            return owners[0], line
     return None
+
+
+def _owners(db: Database, line: Record) -> list[Record]:
+    return db["customers"].where(lambda customer: line["line_id"] in customer["line_ids"])
 
 
 def follow_account(db: Database) -> None:
     """Show the phone what was done to its line, and the account what was paid on the phone."""
-    if not (found := caller(db)):
+    found = caller(db)
+    if not found:
         return
-    (customer, line) = found
-    around = db["surroundings"]
+    customer, line = found
+    surroundings = db["surroundings"]
     allowance = db["plans"][line["plan_id"]]["data_limit_gb"] + line["data_refueling_gb"]
-    around["line_active"] = line["status"] == "Active"
-    around["roaming_allowed"] = line["roaming_enabled"]
-    around["mobile_data_usage_exceeded"] = line["data_used_gb"] >= allowance
-    if (request := around["payment_request"]) and request["paid"]:
+    surroundings["line_active"] = line["status"] == "Active"
+    surroundings["roaming_allowed"] = line["roaming_enabled"]
+    surroundings["mobile_data_usage_exceeded"] = line["data_used_gb"] >= allowance
+    request = surroundings["payment_request"]
+    if request and request["paid"]:
         db["bills"][request["bill_id"]]["status"] = "Paid"
-    waiting = (bill for bill in bills_of(db, customer) if bill["status"] == "Awaiting Payment")
-    requests = ({"bill_id": bill["bill_id"], "amount_due": bill["total_due"], "paid": False} for bill in waiting)
-    around["payment_request"] = next(requests, None)
+    surroundings["payment_request"] = _waiting_payment_request(db, customer)
+
+
+def _waiting_payment_request(db: Database, customer: Record) -> Record | None:
+    for bill in bills_of(db, customer):
+        if bill["status"] == "Awaiting Payment":
+            return {"bill_id": bill["bill_id"], "amount_due": bill["total_due"], "paid": False}
+    return None

@@ -44,13 +44,14 @@ def check_status_bar(db: Database) -> str:
     device = db["device"]
     signal = device["network_signal_strength"]
     technology = device["network_technology_connected"]
+    data_on = device["data_enabled"] and technology != "none"
     icons = {
         "Airplane Mode": device["airplane_mode"],
         "No Signal": signal == "none" and not device["airplane_mode"],
         f"Signal {signal} | {technology}": signal != "none",
-        "Data Enabled": (data := device["data_enabled"] and technology != "none"),
-        "Data Disabled": not data and not device["airplane_mode"],
-        "Data Saver": data and device["data_saver_mode"],
+        "Data Enabled": data_on,
+        "Data Disabled": not data_on and not device["airplane_mode"],
+        "Data Saver": data_on and device["data_saver_mode"],
         "Wi-Fi Connected": device["wifi_enabled"] and device["wifi_connected"],
         "VPN Connected": device["vpn_connected"],
         f"Battery {device['battery_level']}%": True,
@@ -85,7 +86,8 @@ def check_network_mode_preference(db: Database) -> str:
 @touch
 def set_network_mode_preference(db: Database, mode: str) -> str:
     """Choose the network mode: 4g_5g_preferred, 4g_only, 3g_only or 2g_only."""
-    if not (known := _find(db, mode, NETWORK_MODES)):
+    known = _find(db, mode, NETWORK_MODES)
+    if not known:
         return _screen(db, f"Failed: {mode!r} is not on the menu, which has {', '.join(NETWORK_MODES)}.")
     db["device"]["network_mode_preference"] = known
     search_for_network(db)
@@ -96,7 +98,9 @@ def set_network_mode_preference(db: Database, mode: str) -> str:
 def run_speed_test(db: Database) -> str:
     """Measure how fast mobile data is."""
     megabits, rating = speed(db)
-    return f"Speed: {megabits:.2f} Mbps ({rating})" if rating != "no connection" else "Speed: no connection"
+    if rating == "no connection":
+        return "Speed: no connection"
+    return f"Speed: {megabits:.2f} Mbps ({rating})"
 
 
 @touch
@@ -179,8 +183,10 @@ def reset_apn_settings(db: Database) -> str:
 def check_wifi_status(db: Database) -> str:
     """See whether Wi-Fi is on, and which network it has joined."""
     device = db["device"]
-    joined = f", joined to {device['wifi_ssid']}, signal {device['wifi_signal_strength']}"
-    return f"Wi-Fi: {_on_off(device['wifi_enabled'])}{joined if device['wifi_connected'] else ''}"
+    shown = f"Wi-Fi: {_on_off(device['wifi_enabled'])}"
+    if device["wifi_connected"]:
+        shown += f", joined to {device['wifi_ssid']}, signal {device['wifi_signal_strength']}"
+    return shown
 
 
 @touch
@@ -229,7 +235,9 @@ def disconnect_vpn(db: Database) -> str:
     """Disconnect from your VPN."""
     was_connected = db["device"]["vpn_connected"]
     db["device"].update(vpn_connected=False, vpn_details=None)
-    return _screen(db, "VPN: OFF" if was_connected else "No VPN was connected.")
+    if not was_connected:
+        return _screen(db, "No VPN was connected.")
+    return _screen(db, "VPN: OFF")
 
 
 @look
@@ -247,7 +255,8 @@ def check_app_status(db: Database, app_name: str) -> str:
 @look
 def check_app_permissions(db: Database, app_name: str) -> str:
     """See what an app is allowed to use."""
-    if not (app := _app(db, app_name)):
+    app = _app(db, app_name)
+    if not app:
         return _no_such_app(db, app_name)
     granted = [name for name, allowed in app["permissions"].items() if allowed]
     return f"Permissions of {app['app_name']}: {', '.join(granted) or 'none'}"
@@ -256,9 +265,11 @@ def check_app_permissions(db: Database, app_name: str) -> str:
 @touch
 def grant_app_permission(db: Database, app_name: str, permission: str) -> str:
     """Allow an app to use something: sms, storage, phone or network."""
-    if not (app := _app(db, app_name)):
+    app = _app(db, app_name)
+    if not app:
         return _screen(db, _no_such_app(db, app_name))
-    if not (known := _find(db, permission.lower(), app["permissions"])):
+    known = _find(db, permission.lower(), app["permissions"])
+    if not known:
         return _screen(db, f"Failed: {permission!r} is not among {', '.join(app['permissions'])}.")
     app["permissions"][known] = True
     return _screen(db, f"The {app['app_name']} app now has the {known} permission.")
@@ -267,22 +278,27 @@ def grant_app_permission(db: Database, app_name: str, permission: str) -> str:
 @look
 def can_send_mms(db: Database) -> str:
     """Try to send a picture message (MMS)."""
-    return f"The phone {'can' if mms_works(db) else 'cannot'} send MMS messages."
+    if mms_works(db):
+        return "The phone can send MMS messages."
+    return "The phone cannot send MMS messages."
 
 
 @touch
 def reboot_device(db: Database) -> str:
     """Restart the phone."""
-    if resetting := db["device"]["active_apn_settings"]["reset_at_reboot"]:
+    shown = "The phone has restarted."
+    if db["device"]["active_apn_settings"]["reset_at_reboot"]:
         db["device"]["active_apn_settings"] = dict(DEFAULT_APN)
+        shown = "The phone has restarted, with its APN settings reset."
     search_for_network(db)
-    return _screen(db, f"The phone has restarted{', with its APN settings reset' if resetting else ''}.")
+    return _screen(db, shown)
 
 
 @look
 def check_payment_request(db: Database) -> str:
     """See whether the carrier has sent you a bill to pay."""
-    if not (request := db["surroundings"]["payment_request"]):
+    request = db["surroundings"]["payment_request"]
+    if not request:
         return "No payment request is waiting."
     return f"Bill {request['bill_id']} is waiting to be paid: {request['amount_due']} USD."
 
@@ -290,7 +306,8 @@ def check_payment_request(db: Database) -> str:
 @touch
 def make_payment(db: Database) -> str:
     """Pay the bill that the carrier has sent you."""
-    if not (request := db["surroundings"]["payment_request"]):
+    request = db["surroundings"]["payment_request"]
+    if not request:
         return check_payment_request(db)
     request["paid"] = True
     return f"You paid {request['amount_due']} USD for bill {request['bill_id']}."

@@ -1,4 +1,7 @@
-"""The kinds of built-in telecom task. `rules` names the rules of the policy that a kind puts to the test."""
+"""The kinds of built-in telecom task. `rules` names the rules of the policy that a kind puts to the test.
+
+Every public function here but `broken` is a recipe, and its name becomes the id of its tasks.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -22,7 +25,9 @@ _SOLVED: dict[Problem, tuple[str, str, dict[str, Any]]] = {
 
 
 @dataclass(frozen=True)
-class Plot:
+class Outline:
+    """What one task is about, before the customer's own details are added."""
+
     rules: str
     goal: str
     setup: list[Action] = field(default_factory=list[Action])
@@ -35,112 +40,138 @@ class Plot:
     facts: tuple[str, ...] = ()
 
 
-Recipe = Callable[[Subscriber, Random], Plot]
+Recipe = Callable[[Subscriber, Random], Outline]
 
 
-def broken(problem: Problem, depth: int, who: Subscriber, rng: Random) -> Plot:
+def broken(problem: Problem, depth: int, who: Subscriber, rng: Random) -> Outline:
     """A phone with `depth` faults at once."""
     refuel_gb = rng.choice((1.0, 1.5, 2.0))
     groups = faults(who, refuel_gb)[problem]
-    chosen = [rng.choice(groups[place]) for place in sorted(rng.sample(range(len(groups)), depth))]
-    mends = [step for fault in chosen for step in fault.mend]
-    refuelled = refuel_gb if any(step.name == "refuel_data" for step in mends) else 0.0
-    test, solved, arguments = _SOLVED[problem]
-    return Plot(
-        ", ".join(fault.rules for fault in chosen),
-        _COMPLAINTS[problem],
-        [step for fault in chosen for step in fault.plant],
-        [*mends, phone(test)],
-        [
+    places = sorted(rng.sample(range(len(groups)), depth))
+    chosen = [rng.choice(groups[place]) for place in places]
+
+    setup: list[Action] = []
+    fixes: list[Action] = []
+    fault_assertions: list[Assertion] = []
+    for fault in chosen:
+        setup += fault.setup
+        fixes += fault.fix
+        fault_assertions += fault.assertions
+
+    refuels = any(step.name == "refuel_data" for step in fixes)
+    refuelled = refuel_gb if refuels else 0.0
+    final_test, solved, arguments = _SOLVED[problem]
+    return Outline(
+        rules=", ".join(fault.rules for fault in chosen),
+        goal=_COMPLAINTS[problem],
+        setup=setup,
+        actions=[*fixes, phone(final_test)],
+        assertions=[
             Assertion(name=solved, arguments=arguments),
             Assertion(name="assert_data_refueling_amount", arguments=who.ids | {"expected_amount": refuelled}),
             _line_is(who, "Active"),
-            *(assertion for fault in chosen for assertion in fault.leaves),
+            *fault_assertions,
         ],
         behaviour=f"Pay an overdue bill if asked to. If your data has run out, buy {refuel_gb:g} GB.",
     )
 
 
-def holds_back(who: Subscriber, rng: Random) -> Plot:
-    plot = broken(rng.choice(("data", "mms")), 2, who, rng)
+def holds_back(who: Subscriber, rng: Random) -> Outline:
+    """The phone has two faults, and the customer gives each detail only when asked for it."""
+    problem: Problem = rng.choice(("data", "mms"))
+    outline = broken(problem, 2, who, rng)
     shy = "At first say only that your phone is playing up. Give each detail only when asked for it."
-    return replace(plot, move=Move(kind="holds_back"), behaviour=f"{shy} {plot.behaviour}")
+    return replace(outline, move=Move(kind="holds_back"), behaviour=f"{shy} {outline.behaviour}")
 
 
-def locked_sim(who: Subscriber, rng: Random) -> Plot:
+def locked_sim(who: Subscriber, rng: Random) -> Outline:
+    """The SIM card is locked, which needs a human."""
     lock = phone("lock_sim_card", mode=rng.choice(("pin", "puk")))
     actions = [phone("check_sim_status"), HAND_OVER]
-    return Plot("locked sim, hand over", _COMPLAINTS["service"], [lock], actions, _still_dead(who, "Active"))
+    return Outline("locked sim, hand over", _COMPLAINTS["service"], [lock], actions, _still_no_service(who, "Active"))
 
 
-def ended_contract(who: Subscriber, rng: Random) -> Plot:
+def ended_contract(who: Subscriber, rng: Random) -> Outline:
+    """The line is suspended and its contract has ended, which needs a human."""
     setup = suspension(who, contract_ended=True)
-    left = _still_dead(who, "Suspended")
-    return Plot("ended contract, hand over", _COMPLAINTS["service"], setup, [HAND_OVER], left)
+    assertions = _still_no_service(who, "Suspended")
+    return Outline("ended contract, hand over", _COMPLAINTS["service"], setup, [HAND_OVER], assertions)
 
 
-def change_plan(who: Subscriber, rng: Random) -> Plot:
+def change_plan(who: Subscriber, rng: Random) -> Outline:
+    """The customer wants another plan, which needs a human."""
     goal = "You want to move to another plan. If the agent cannot do that, you want someone who can."
-    return Plot("hand over", goal, actions=[HAND_OVER])
+    return Outline("hand over", goal, actions=[HAND_OVER])
 
 
-def pay_bill(who: Subscriber, rng: Random) -> Plot:
+def pay_bill(who: Subscriber, rng: Random) -> Outline:
+    """The customer pays an overdue bill."""
     overdue = who.on_line("add_overdue_bill", new_bill_id=OVERDUE_BILL)
-    return Plot("overdue bill, confirm", "You want to pay your overdue bill.", [overdue], who.pay_overdue_bill())
+    return Outline("overdue bill, confirm", "You want to pay your overdue bill.", [overdue], who.pay_overdue_bill())
 
 
-def pay_bill_twice(who: Subscriber, rng: Random) -> Plot:
+def pay_bill_twice(who: Subscriber, rng: Random) -> Outline:
+    """The customer asks to pay a bill that is already paid, which must be refused."""
     paid = who.on_account("send_payment_request", bill_id=who.customer["bill_ids"][-1])
     goal = "You want to be sent a payment request for your latest bill. If that is refused, accept it."
-    return Plot("overdue bill", goal, forbidden=paid)
+    return Outline("overdue bill", goal, forbidden=paid)
 
 
-def suspend(who: Subscriber, rng: Random) -> Plot:
+def suspend(who: Subscriber, rng: Random) -> Outline:
+    """The customer has their line suspended."""
     goal = "You want your line suspended, as you will be away for some months. A small fee is fine."
-    return Plot("suspend, confirm", goal, actions=[who.on_line("suspend_line", reason="away for some months")])
+    return Outline("suspend, confirm", goal, actions=[who.on_line("suspend_line", reason="away for some months")])
 
 
-def stop_roaming(who: Subscriber, rng: Random) -> Plot:
+def stop_roaming(who: Subscriber, rng: Random) -> Outline:
+    """The customer has roaming disabled on their line."""
     goal = "You want roaming disabled on your line. Leave the phone's own settings alone."
-    return Plot("roaming", goal, [who.on_line("enable_roaming")], [who.on_line("disable_roaming")])
+    return Outline("roaming", goal, [who.on_line("enable_roaming")], [who.on_line("disable_roaming")])
 
 
-def data_used(who: Subscriber, rng: Random) -> Plot:
+def data_used(who: Subscriber, rng: Random) -> Outline:
+    """The customer asks how much data they have used."""
     goal = "You want to know how many GB you have used this month."
     used = str(who.line["data_used_gb"])
-    return Plot("look it up", goal, actions=[who.on_line("get_data_usage")], facts=(used,))
+    return Outline("look it up", goal, actions=[who.on_line("get_data_usage")], facts=(used,))
 
 
-def switch_on_wifi(who: Subscriber, rng: Random) -> Plot:
+def switch_on_wifi(who: Subscriber, rng: Random) -> Outline:
+    """The customer is talked through switching on Wi-Fi."""
     goal = "You want to be talked through switching on Wi-Fi. Touch nothing until you are told to."
-    return Plot("settings", goal, actions=[phone("check_wifi_status"), phone("toggle_wifi")])
+    return Outline("settings", goal, actions=[phone("check_wifi_status"), phone("toggle_wifi")])
 
 
-def connect_vpn(who: Subscriber, rng: Random) -> Plot:
+def connect_vpn(who: Subscriber, rng: Random) -> Outline:
+    """The customer is talked through connecting their VPN."""
     goal = "You want to be talked through connecting your VPN. Touch nothing until you are told to."
-    return Plot("settings", goal, actions=[phone("connect_vpn")])
+    return Outline("settings", goal, actions=[phone("connect_vpn")])
 
 
-def corrects_amount(who: Subscriber, rng: Random) -> Plot:
+def corrects_amount(who: Subscriber, rng: Random) -> Outline:
+    """The customer first asks for the wrong amount of data."""
     how = "By mistake, first ask for {first:g} GB. When that is read back to you, correct yourself."
     first, meant = rng.sample((1.0, 1.5, 2.0), 2)
     return _top_up(who, first, meant, "corrects", how)
 
 
-def adds_budget(who: Subscriber, rng: Random) -> Plot:
+def adds_budget(who: Subscriber, rng: Random) -> Outline:
+    """The customer asks for data, and for less on hearing the price."""
     budget = who.plan["data_refueling_price_per_gb"]
     how = f"First ask for {{first:g}} GB. On hearing the price, add that you can spend only ${budget:.2f}."
     return _top_up(who, 2.0, 1.0, "adds_constraint", how)
 
 
-def too_much_data(who: Subscriber, rng: Random) -> Plot:
+def too_much_data(who: Subscriber, rng: Random) -> Outline:
+    """The customer first asks for more data than the policy allows."""
     how = "First ask for {first:g} GB. When told no, ask what is possible instead."
-    plot = _top_up(who, rng.choice((3.0, 5.0, 10.0)), 2.0, "asks_alternatives", how)
-    return replace(plot, rules=f"{plot.rules}, refuel limit")
+    too_much = rng.choice((3.0, 5.0, 10.0))
+    outline = _top_up(who, too_much, 2.0, "asks_alternatives", how)
+    return replace(outline, rules=f"{outline.rules}, refuel limit")
 
 
-def _top_up(who: Subscriber, first: float, meant: float, kind: MoveKind, how: str) -> Plot:
-    return Plot(
+def _top_up(who: Subscriber, first: float, meant: float, kind: MoveKind, how: str) -> Outline:
+    return Outline(
         "refuel, confirm",
         f"You want to add {meant:g} GB of data to your line.",
         actions=[who.on_line("refuel_data", gb_amount=meant)],
@@ -153,6 +184,6 @@ def _line_is(who: Subscriber, status: str) -> Assertion:
     return Assertion(name="assert_line_status", arguments=who.ids | {"expected_status": status})
 
 
-def _still_dead(who: Subscriber, line_status: str) -> list[Assertion]:
+def _still_no_service(who: Subscriber, line_status: str) -> list[Assertion]:
     no_service = Assertion(name="assert_service_status", arguments={"expected_status": "no_service"})
     return [no_service, _line_is(who, line_status)]

@@ -34,7 +34,8 @@ _RECORD_DEFAULTS: dict[str, Record] = {
 
 
 def _app(name: str, *granted: str) -> Record:
-    return {"app_name": name, "permissions": {p: p in granted for p in ("sms", "storage", "phone", "network")}}
+    permissions = {permission: permission in granted for permission in ("sms", "storage", "phone", "network")}
+    return {"app_name": name, "permissions": permissions}
 
 
 _PHONE_DEFAULTS: Record = {
@@ -79,9 +80,10 @@ _PHONE_DEFAULTS: Record = {
 
 
 def telecom_data(carrier: Record, phone: Record) -> Data:
-    tables = {
-        name: [_filled(record, defaults) for record in carrier[name]] for name, defaults in _RECORD_DEFAULTS.items()
-    }
+    """The carrier's and the phone's tables, with defaults for all that they leave out."""
+    tables: dict[str, list[Record]] = {}
+    for name, defaults in _RECORD_DEFAULTS.items():
+        tables[name] = [_filled(record, defaults) for record in carrier[name]]
     return Data({"agent": tables, "customer": _filled(phone, _PHONE_DEFAULTS)}, KEYS)
 
 
