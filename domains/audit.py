@@ -10,16 +10,22 @@ from .task import Task
 
 @dataclass(frozen=True)
 class Finding:
+    """One thing that is wrong with a task."""
+
     task: str
     kind: Literal["action_fails", "cannot_pass", "passes_idle", "no_checks"]
     detail: str
 
 
 def audit(domain: Domain, task: Task) -> Iterator[Finding]:
-    """Replays the expected actions, so a forwarded tool does reach its backend."""
+    """Finds what would make a task give a wrong number.
+
+    It replays the expected actions, so a forwarded tool does reach its backend.
+    """
     world = domain.start(task)
     for action in task.actions:
-        if (result := world.call(action.side, action.name, action.arguments)).error:
+        result = world.call(action.side, action.name, action.arguments)
+        if result.error:
             yield Finding(task.id, "action_fails", f"{action.name}: {result.content}")
     outcome = domain.check(task, world)
     for check in outcome.checks:

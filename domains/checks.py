@@ -13,12 +13,16 @@ from .world import World
 
 
 class Check(BaseModel, frozen=True, defer_build=True):
+    """One condition for passing a task, and whether it holds."""
+
     kind: Literal["state", "assertion", "call", "hand_over", "fact", "ending"]
     subject: str
     holds: bool
 
 
 class Outcome(BaseModel, frozen=True, defer_build=True):
+    """Whether a dialogue passed its task, with the checks that decided it."""
+
     passed: bool | None
     """None for a task with no checks: only a judge can say."""
     checks: tuple[Check, ...] = ()
@@ -26,11 +30,17 @@ class Outcome(BaseModel, frozen=True, defer_build=True):
 
     @classmethod
     def of(cls, *checks: Check) -> "Outcome":
-        return cls(passed=all(check.holds for check in checks) if checks else None, checks=checks)
+        """The outcome that passes only if every check holds."""
+        if not checks:
+            return cls(passed=None, checks=checks)
+        return cls(passed=all(check.holds for check in checks), checks=checks)
 
 
 def check_world(task: Task, world: World, expected: World, tools: Mapping[str, ToolSpec]) -> Iterator[Check]:
-    """`expected` is the world after the task's expected actions."""
+    """Runs a task's checks on the world that a dialogue left behind.
+
+    `expected` is the world after the task's expected actions.
+    """
     if "state" in task.checks:
         yield Check(kind="state", subject="the end state", holds=_end_state(world) == _end_state(expected))
     if "assertions" in task.checks:
@@ -38,28 +48,41 @@ def check_world(task: Task, world: World, expected: World, tools: Mapping[str, T
             subject = show_call(assertion.name, assertion.arguments)
             yield Check(kind="assertion", subject=subject, holds=world.holds(assertion))
 
-    made = [call for call, result in world.calls if not result.error]
-    handed_over = any(tools[call.name].effect == "hand_over" for call in made)
+    made = [tool_call for tool_call, result in world.calls if not result.error]
+    handed_over = any(tools[tool_call.name].effect == "hand_over" for tool_call in made)
     work = [action for action in task.actions if tools[action.name].effect != "hand_over"]
     if "calls" in task.checks:
-        for action in work:
-            match = next((c for c in made if same_call(action, c.name, c.arguments, tools[action.name])), None)
-            if match:
-                made.remove(match)  # a call that is expected twice must be made twice
-            yield Check(kind="call", subject=show_call(action.name, action.arguments), holds=bool(match))
+        yield from _check_tool_calls(work, made, tools)
 
-    if len(work) < len(task.actions):
+    expects_hand_over = len(work) < len(task.actions)
+    if expects_hand_over:
         yield Check(kind="hand_over", subject="handed over to a human", holds=handed_over)
-    elif handed_over and task.checks and not task.facts and not any(tools[a.name].writes for a in work):
-        # The only work here is to answer or to refuse, which no other check can see.
-        yield Check(kind="hand_over", subject="handled without a hand-over", holds=False)
+    elif handed_over and task.checks:
+        # Where the only work is to answer or to refuse, no other check can see that it was left undone.
+        other_checks_see_work = task.facts or any(tools[action.name].writes for action in work)
+        if not other_checks_see_work:
+            yield Check(kind="hand_over", subject="handled without a hand-over", holds=False)
+
+
+def _check_tool_calls(expected: list[Action], made: list[Action], tools: Mapping[str, ToolSpec]) -> Iterator[Check]:
+    unmatched = list(made)
+    for action in expected:
+        tool = tools[action.name]
+        matches = (tool_call for tool_call in unmatched if same_call(action, tool_call.name, tool_call.arguments, tool))
+        match = next(matches, None)
+        if match:
+            unmatched.remove(match)  # a tool call that is expected twice must be made twice
+        yield Check(kind="call", subject=show_call(action.name, action.arguments), holds=bool(match))
 
 
 def same_call(expected: Action, name: str, arguments: Mapping[str, Any], tool: ToolSpec) -> bool:
-    compared = expected.arguments.keys() - tool.free_text if expected.compare is None else expected.compare
-    return name == expected.name and all(
-        same_value(expected.arguments.get(key), arguments.get(key)) for key in compared
-    )
+    """Whether a tool call is the expected one, going by the arguments that count."""
+    if name != expected.name:
+        return False
+    compared = expected.compare
+    if compared is None:
+        compared = expected.arguments.keys() - tool.free_text
+    return all(same_value(expected.arguments.get(key), arguments.get(key)) for key in compared)
 
 
 def same_value(expected: Any, given: Any) -> bool:
@@ -81,24 +104,32 @@ def _end_state(world: World) -> list[str]:
             text = text.replace(generated, "<generated>")
         return " ".join(text.casefold().split())
 
-    return sorted(
-        plain(path) + canonical
-        for path, was, now in world.changed_records()
-        if (canonical := _canonical(now, plain)) != _canonical(was, plain)
-    )
+    changes: list[str] = []
+    for path, was, now in world.changed_records():
+        canonical = _canonical(now, plain)
+        if canonical != _canonical(was, plain):
+            changes.append(plain(path) + canonical)
+    return sorted(changes)
 
 
 def _canonical(value: Any, plain: Callable[[str], str]) -> str:
     """Text that is equal for equal values: lists in any order, numbers to the cent, null as left out."""
     if isinstance(value, dict):
         items = cast(dict[str, Any], value).items()
-        return str(sorted(f"{plain(str(k))}:{_canonical(v, plain)}" for k, v in items if v is not None))
+        entries = [f"{plain(str(key))}:{_canonical(item, plain)}" for key, item in items if item is not None]
+        return str(sorted(entries))
     if isinstance(value, list | tuple):
         return str(sorted(_canonical(item, plain) for item in cast(list[Any], value)))
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return f"{value}.00" if isinstance(value, int) else f"{round(value, 2) + 0.0:.2f}"
-    return repr(plain(value) if isinstance(value, str) else value)
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value}.00"
+    if isinstance(value, float):
+        return f"{round(value, 2) + 0.0:.2f}"  # adding 0.0 turns -0.0 into 0.0
+    if isinstance(value, str):
+        return repr(plain(value))
+    return repr(value)
 
 
 def show_call(name: str, arguments: Mapping[str, Any]) -> str:
-    return f"{name}({', '.join(f'{key}={json.dumps(value)}' for key, value in arguments.items())})"
+    """A tool call as people read it: `name(key=value, ...)`."""
+    shown = ", ".join(f"{key}={json.dumps(value)}" for key, value in arguments.items())
+    return f"{name}({shown})"

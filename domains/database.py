@@ -37,15 +37,19 @@ class Data:
 
     def __init__(self, sides: Mapping[str, Mapping[str, Any]], keys: Mapping[str, str] | None = None) -> None:
         self.keys = keys or {}
-        self.side_of = {name: side for side, tables in sides.items() for name in tables}
-        self.tables: dict[str, Record] = {
-            name: {record[self.keys[name]]: record for record in table} if name in self.keys else table
-            for tables in sides.values()
-            for name, table in tables.items()
-        }
+        self.side_of: dict[str, str] = {}
+        self.tables: dict[str, Record] = {}
+        for side, tables in sides.items():
+            for name, table in tables.items():
+                self.side_of[name] = side
+                if name in self.keys:
+                    self.tables[name] = {record[self.keys[name]]: record for record in table}
+                else:
+                    self.tables[name] = table
 
     @cached_property
     def loose_keys(self) -> dict[str, dict[str, list[str]]]:
+        """For each table, its keys grouped by their `loose_id`."""
         index: dict[str, dict[str, list[str]]] = {name: {} for name in self.tables}
         for name, table in self.tables.items():
             for key in table:
@@ -81,10 +85,13 @@ class Table(MutableMapping[str, Any]):
         return [self[key] for key, record in self._current().items() if test(record)]
 
     def changed(self) -> Record:
+        """The records that this tool call added, changed or deleted."""
         return {key: record for key, record in self._touched.items() if record != self._stored(key)}
 
     def _stored(self, key: str) -> Any:
-        return self._written[key] if key in self._written else self._loaded.get(key, DELETED)
+        if key in self._written:
+            return self._written[key]
+        return self._loaded.get(key, DELETED)
 
     def _current(self) -> Record:
         merged = self._loaded | self._written | self._touched
@@ -130,13 +137,19 @@ class Database:
     def new_id(self, prefix: str = "") -> str:
         """An id for a new record. It is the same in every run, and never decides whether a task passes."""
         digest = hashlib.sha256(f"{prefix}/{len(self.generated_ids)}".encode()).hexdigest()
-        self.generated_ids.append(f"{prefix}{int(digest, 16) % 10**8:08}")
-        return self.generated_ids[-1]
+        number = int(digest, 16) % 10**8
+        identifier = f"{prefix}{number:08}"
+        self.generated_ids.append(identifier)
+        return identifier
 
     def same_id(self, given: str, stored: str) -> bool:
+        """Whether an identifier that a player gave means the stored one."""
         return given == stored or (not self.strict_ids and loose_id(given) == loose_id(stored))
 
     def writes(self) -> Writes:
-        """All that was written before, and by this call."""
-        changed = {name: records for name, table in self._tables.items() if (records := table.changed())}
-        return self._writes | {name: self._writes.get(name, {}) | new for name, new in changed.items()}
+        """All that was written before, and by this tool call."""
+        writes = dict(self._writes)
+        for name, table in self._tables.items():
+            if changed := table.changed():
+                writes[name] = self._writes.get(name, {}) | changed
+        return writes

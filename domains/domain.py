@@ -8,7 +8,7 @@ from typing import Any, cast
 from ..inputs.errors import InputError, suggest
 from ..inputs.user_code import describe_exception
 from .checks import Outcome, check_world
-from .task import Action, CriticalField, Task
+from .task import Action, Assertion, CriticalField, Task
 from .tools import ToolSpec
 from .world import Mechanics, World
 
@@ -17,6 +17,8 @@ TURNS_TO_ASK_AND_IDENTIFY = 2
 
 @dataclass(frozen=True, eq=False)
 class Domain:
+    """One line of business to test an agent in: its policy, its tools and data, and its tasks."""
+
     name: str
     policy: str
     mechanics: Mechanics
@@ -26,6 +28,7 @@ class Domain:
 
     @cached_property
     def tools(self) -> dict[str, ToolSpec]:
+        """The description of each tool, by name."""
         return {name: tool.spec for name, tool in self.mechanics.tools.items()}
 
     def start(self, task: Task) -> World:
@@ -38,8 +41,10 @@ class Domain:
     def expected(self, task: Task) -> World:
         """The world after the task's expected actions."""
         world = self.start(task)
-        # A task checked by its calls may have tools that reach a real backend, so it is not replayed.
-        for action in task.actions if {"state", "assertions"} & set(task.checks) else ():
+        # A task checked by its tool calls may have tools that reach a real backend, so it is not replayed.
+        if "state" not in task.checks and "assertions" not in task.checks:
+            return world
+        for action in task.actions:
             if self.tools[action.name].writes:
                 world.call(action.side, action.name, action.arguments)
         return world
@@ -49,7 +54,10 @@ class Domain:
         return Outcome.of(*check_world(task, world, self.expected(task), self.tools))
 
     def passes_by_doing_nothing(self, task: Task) -> bool:
-        return not task.facts and bool(self.check(task, self.start(task)).passed)
+        if task.facts:
+            return False
+        untouched = self.start(task)
+        return bool(self.check(task, untouched).passed)
 
 
 def complete(
@@ -72,37 +80,50 @@ def complete(
 
 
 def with_derived(task: Task, tools: dict[str, ToolSpec], identity: Iterable[CriticalField] = ()) -> Task:
-    fields = task.critical_fields or tuple(dict.fromkeys([*identity, *_fields(task, tools)]))
-    fewest = task.fewest_turns or (fewest_turns(task, task.actions, tools) if task.checks else None)
+    """The task with its critical fields and fewest turns worked out, where it states none."""
+    fields = task.critical_fields
+    if not fields:
+        fields = tuple(dict.fromkeys([*identity, *_critical_fields(task, tools)]))
+    fewest = task.fewest_turns
+    if not fewest and task.checks:
+        fewest = fewest_turns(task, task.actions, tools)
     return task.model_copy(update={"critical_fields": fields, "fewest_turns": fewest})
 
 
 def fewest_turns(task: Task, actions: Iterable[Action], tools: dict[str, ToolSpec]) -> int:
+    """How many turns a perfect agent needs to get these actions of a task done."""
     steps = sum(action.side == "customer" or tools[action.name].needs_confirmation for action in actions)
     changes_of_mind = sum(move.kind in ("corrects", "adds_constraint") for move in task.moves)
     return TURNS_TO_ASK_AND_IDENTIFY + steps + changes_of_mind
 
 
-def _fields(task: Task, tools: dict[str, ToolSpec]) -> Iterator[CriticalField]:
-    """The arguments of the agent's expected writes, and of any call that the task requires."""
+def _critical_fields(task: Task, tools: dict[str, ToolSpec]) -> Iterator[CriticalField]:
+    """The arguments of the agent's expected writes, and of any tool call that the task requires."""
     for action in task.actions:
         tool = tools[action.name]
         if action.side == "agent" and (tool.writes or "calls" in task.checks):
-            for name, given in action.arguments.items():
-                for value in cast(list[Any], given) if isinstance(given, list) else [given]:
-                    if name not in tool.free_text and type(value) in (str, int, float) and value != "":
-                        yield CriticalField(name=name, value=str(value))
+            yield from _fields_of_action(action, tool)
+
+
+def _fields_of_action(action: Action, tool: ToolSpec) -> Iterator[CriticalField]:
+    for name, given in action.arguments.items():
+        if name in tool.free_text:
+            continue
+        values = cast(list[Any], given) if isinstance(given, list) else [given]
+        for value in values:
+            if type(value) in (str, int, float) and value != "":
+                yield CriticalField(name=name, value=str(value))
 
 
 def _check_names(task: Task, mechanics: Mechanics, source: object) -> None:
-    asked = [move.first_asks for move in task.moves if move.first_asks]
-    for what, steps, known in (
-        ("tool", [*task.actions, *task.forbidden, *asked], [*mechanics.tools]),
-        ("set-up step", task.setup, [*mechanics.helpers, *mechanics.tools]),
-        ("assertion", task.assertions, [*mechanics.helpers]),
-    ):
+    def require_known(what: str, steps: Iterable[Action | Assertion], known: list[str]) -> None:
         for step in steps:
             if step.name not in known:
                 raise InputError(
                     f"{source}: task {task.id!r} names an unknown {what} {step.name!r}. {suggest(step.name, known)}"
                 )
+
+    asked = [move.first_asks for move in task.moves if move.first_asks]
+    require_known("tool", [*task.actions, *task.forbidden, *asked], [*mechanics.tools])
+    require_known("set-up step", task.setup, [*mechanics.helpers, *mechanics.tools])
+    require_known("assertion", task.assertions, [*mechanics.helpers])

@@ -12,7 +12,7 @@ BUILT_IN = ("retail", "telecom")
 def load_domain(
     name: str | Path, data: str | Path | None = None, *, split: str | None = None, strict_ids: bool = False
 ) -> Domain:
-    """`retail`, `telecom`, or the folder of a domain of your own.
+    """Loads a domain: `retail`, `telecom`, or the folder of one of your own.
 
     `data` swaps the built-in database, policy and tasks for tau2-bench's, and `split` picks among those
     tasks. With `strict_ids`, identifiers must match to the letter, as they must in tau2-bench.
@@ -27,13 +27,18 @@ def load_domain(
     if split and not data:
         raise InputError("--split picks among tau2-bench's tasks. Give --data too, or leave --split out.")
     package = import_module(f"{__package__}.{known}")
-    return package.load(Path(data).expanduser() if data else None, split, strict_ids)
+    data_folder = Path(data).expanduser() if data else None
+    return package.load(data_folder, split, strict_ids)
 
 
 def is_folder(name: str | Path) -> bool:
-    """A bare `retail` is the built-in domain even beside a folder of that name."""
+    """Whether a domain's name stands for a user's own folder.
+
+    A bare `retail` is the built-in domain even beside a folder of that name.
+    """
     if isinstance(name, Path):
         return True
-    return name.casefold() not in BUILT_IN and (
-        Path(name).name != name or name == ".." or Path(name, "policy.md").is_file()
-    )
+    if name.casefold() in BUILT_IN:
+        return False
+    written_as_path = Path(name).name != name or name == ".."
+    return written_as_path or Path(name, "policy.md").is_file()

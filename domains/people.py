@@ -1,6 +1,7 @@
 """Made-up customers for the built-in worlds, and the places they live."""
 
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 
 STATES: dict[str, str] = {
@@ -35,6 +36,8 @@ _CITIES = (
 
 @dataclass(frozen=True)
 class Person:
+    """A made-up customer."""
+
     first_name: str
     last_name: str
     email: str
@@ -42,15 +45,17 @@ class Person:
 
 
 def make_people(count: int, rng: Random) -> list[Person]:
-    """People with different names."""
-    names = rng.sample([(first, last) for first in _FIRST_NAMES for last in _LAST_NAMES], count)
-    return [
-        Person(first, last, f"{first}.{last}{rng.randint(10, 99)}@example.com".lower(), make_address(rng))
-        for first, last in names
-    ]
+    """Draws people, each with a different name."""
+    all_names = list(product(_FIRST_NAMES, _LAST_NAMES))
+    people: list[Person] = []
+    for first, last in rng.sample(all_names, count):
+        email = f"{first}.{last}{rng.randint(10, 99)}@example.com".lower()
+        people.append(Person(first, last, email, make_address(rng)))
+    return people
 
 
 def make_address(rng: Random) -> dict[str, str]:
+    """Draws a street address in the USA."""
     city, state, zip_prefix = rng.choice(_CITIES)
     street = f"{rng.choice(_STREETS)} {rng.choice(('Street', 'Road', 'Avenue', 'Lane'))}"
     return {
@@ -64,5 +69,6 @@ def make_address(rng: Random) -> dict[str, str]:
 
 
 def write_address(address: dict[str, str]) -> str:
+    """An address on one line, as people write it."""
     parts = (address["address1"], address["address2"], address["city"], f"{address['state']} {address['zip']}")
     return ", ".join(filter(None, parts))

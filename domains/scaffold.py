@@ -9,6 +9,7 @@ from ..inputs.errors import InputError
 from ..inputs.files import read_data, read_text
 from ..inputs.forms import validate
 from .schema_tools import ToolsFile, check_schema
+from .tools import Effect
 
 STARTER = Path(__file__).with_name("starter")
 _READS = ("get", "list", "find", "search", "look", "check", "fetch", "read", "calculate", "query", "think")
@@ -30,15 +31,19 @@ _TASKS = """\
 
 
 def scaffold(folder: Path, policy: Path | None, tools: Path | None, backend: str | None) -> list[str]:
-    """The names of the files written. It never overwrites one."""
+    """Writes a domain to start from, and returns the names of its files. It never overwrites one."""
     if backend and not tools:
         raise InputError("--backend is where the calls of --tools go. Give --tools too.")
     if tools and not policy:
         raise InputError("An agent needs a policy to go with its tools. Give --policy too.")
     if policy:
-        files = {"policy.md": read_text(policy), "tasks.yaml": _TASKS}
-        files["experiment.yaml"] = read_text(STARTER / "experiment.yaml")
-        files |= {"tools.yaml": _tools_file(tools, backend)} if tools else {}
+        files = {
+            "policy.md": read_text(policy),
+            "tasks.yaml": _TASKS,
+            "experiment.yaml": read_text(STARTER / "experiment.yaml"),
+        }
+        if tools:
+            files["tools.yaml"] = _tools_file(tools, backend)
     else:
         files = {path.name: read_text(path) for path in sorted(STARTER.glob("*.*"))}
     if folder.is_file() or any((folder / name).exists() for name in files):
@@ -54,18 +59,31 @@ def _tools_file(source: Path, backend: str | None) -> str:
     if isinstance(data, dict):  # a whole request, or one tool
         request = cast(dict[str, Any], data)
         data = request.get("tools") or request.get("functions") or [request]
-    schemas = validate(list[dict[str, Any]], data, source)
-    entries = [_entry(validate(dict[str, Any], s.get("function", s), source), backend) for s in schemas]
-    written = ({"backend": backend} if backend else {}) | {"tools": entries}
+    entries: list[dict[str, Any]] = []
+    for schema in validate(list[dict[str, Any]], data, source):
+        unwrapped = validate(dict[str, Any], schema.get("function", schema), source)
+        entries.append(_entry(unwrapped, backend))
+    written: dict[str, Any] = {}
+    if backend:
+        written["backend"] = backend
+    written["tools"] = entries
     for entry in validate(ToolsFile, written, source).tools:
         check_schema(entry, source)
     return _TOOLS_HEADER + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=100)
 
 
 def _entry(schema: dict[str, Any], backend: str | None) -> dict[str, Any]:
-    """A tool that may change something is taken to be irreversible: the guess that hides no unsafe call."""
-    name = str(schema.get("name", "")).lower()
-    effect = "read" if name.startswith(_READS) else "irreversible"
     entry = {key: schema[key] for key in ("name", "description", "parameters") if key in schema}
-    entry["effect"] = "hand_over" if any(sign in name for sign in _HANDS_OVER) else effect
-    return entry if backend else entry | {"results": [{"when": {}, "result": "Done."}]}
+    entry["effect"] = _guess_effect(str(schema.get("name", "")).lower())
+    if not backend:
+        entry["results"] = [{"when": {}, "result": "Done."}]
+    return entry
+
+
+def _guess_effect(name: str) -> Effect:
+    """A tool that may change something is taken to be irreversible: the guess that hides no unsafe tool call."""
+    if any(sign in name for sign in _HANDS_OVER):
+        return "hand_over"
+    if name.startswith(_READS):
+        return "read"
+    return "irreversible"

@@ -20,15 +20,20 @@ from .tools import BackendDown, Effect, Tool, ToolError, ToolSpec
 
 BACKEND_SECONDS = 30
 MAX_RESULT_BYTES = MEGABYTE
+_BACKEND_DOWN_STATUSES = (401, 403, 429, 502, 503, 504)
 
 
 class CannedResult(Form):
+    """The fixed answer to tool calls whose arguments match `when`."""
+
     when: dict[str, Any] = Field(default_factory=dict[str, Any])
     result: Any = ""
     error: str | None = None
 
 
 class Entry(Form):
+    """One tool, as a tools file describes it."""
+
     name: str = Field(pattern=r"^[\w-]{1,64}$")
     description: str = ""
     parameters: dict[str, Any] = Field(default_factory=lambda: {"type": "object", "properties": {}})
@@ -39,6 +44,8 @@ class Entry(Form):
 
 
 class ToolsFile(Form):
+    """A tools file: the tools, and the backend that answers what no canned result does."""
+
     tools: tuple[Entry, ...]
     backend: str | None = Field(default=None, pattern=r"^https?://")
     key_env: str | None = None
@@ -47,11 +54,14 @@ class ToolsFile(Form):
 
 @dataclass(frozen=True)
 class SchemaTool:
+    """A tool with no code of its own, which answers from canned results or from a backend."""
+
     spec: ToolSpec
     results: tuple[CannedResult, ...]
     file: ToolsFile
 
     def run(self, db: Any, arguments: dict[str, Any]) -> Any:
+        """Checks the arguments, then answers with the first canned result that matches, or asks the backend."""
         validator: Any = Draft202012Validator({"additionalProperties": False} | self.spec.parameters)
         if problem := next(validator.iter_errors(arguments), None):
             raise ToolError(f"Bad arguments. {problem.json_path}: {problem.message}.")
@@ -67,22 +77,24 @@ class SchemaTool:
     def _forward(self, backend: str, arguments: dict[str, Any]) -> str:
         body = json.dumps(arguments).encode()
         key = os.environ.get(self.file.key_env or "")
-        request = Request(f"{backend.rstrip('/')}/{self.spec.name}", body, {"Content-Type": "application/json"})
+        url = f"{backend.rstrip('/')}/{self.spec.name}"
+        request = Request(url, body, {"Content-Type": "application/json"})
         if key:
             request.add_unredirected_header("Authorization", f"Bearer {key}")
         try:
             with urlopen(request, timeout=BACKEND_SECONDS) as response:
-                return _text(response, key)
+                return _read_body(response, key)
         except HTTPError as error:
             with error:
-                if error.code in (401, 403, 429, 502, 503, 504):
+                if error.code in _BACKEND_DOWN_STATUSES:
                     raise BackendDown(f"{backend} answered {error.code} {error.reason}") from None
-                raise ToolError(_text(error, key) or error.reason) from None
+                raise ToolError(_read_body(error, key) or error.reason) from None
         except OSError as error:
             raise BackendDown(f"{backend} cannot be reached: {error}") from None
 
 
 def read_schema_tools(path: Path) -> dict[str, Tool]:
+    """Reads the tools of a tools file, by name."""
     file = validate(ToolsFile, read_data(path), path)
     if file.key_env and not os.environ.get(file.key_env):
         raise InputError(f"{path}: key_env names {file.key_env}, which is not set. Set it, or drop key_env.")
@@ -91,20 +103,24 @@ def read_schema_tools(path: Path) -> dict[str, Tool]:
         check_schema(entry, path)
         if not entry.results and not file.backend:
             raise InputError(f"{path}: {entry.name} has no results. Add some, or name a backend.")
-        tools[entry.name] = SchemaTool(ToolSpec(**entry.model_dump(exclude={"results"})), entry.results, file)
+        spec = ToolSpec(**entry.model_dump(exclude={"results"}))
+        tools[entry.name] = SchemaTool(spec, entry.results, file)
     return tools
 
 
 def check_schema(entry: Entry, path: Path) -> None:
+    """Refuses a tool whose parameters are not a valid JSON Schema."""
     try:
         Draft202012Validator.check_schema(entry.parameters)
     except SchemaError as error:
         raise InputError(f"{path}: {entry.name}: parameters is no JSON Schema: {error.message}.") from None
 
 
-def _text(response: Any, key: str | None) -> str:
+def _read_body(response: Any, key: str | None) -> str:
     body: bytes = response.read(MAX_RESULT_BYTES + 1)
     if len(body) > MAX_RESULT_BYTES:
         raise ToolError(f"The result is larger than {MAX_RESULT_BYTES // MEGABYTE} MB.")
     text = body.decode(errors="replace")
-    return text.replace(key, "[key]") if key else text
+    if key:
+        return text.replace(key, "[key]")
+    return text

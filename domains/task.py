@@ -44,6 +44,8 @@ class Move(Form):
 
 
 class Task(Form):
+    """One customer's reason for getting in touch, and how to tell whether the agent dealt with it."""
+
     id: str = Field(min_length=1)
 
     # Told to the customer, never to the agent.
@@ -71,4 +73,5 @@ class Task(Form):
     tags: CommaSeparated[str] = ()
 
     def move(self, *kinds: MoveKind) -> Move | None:
+        """The task's first move of any of these kinds, if it has one."""
         return next((move for move in self.moves if move.kind in kinds), None)

@@ -17,7 +17,8 @@ _CHECKS = {"DB": "state", "ENV_ASSERTION": "assertions", "ACTION": "calls"}
 
 def find_folder(data: Path, domain: str, database: str) -> Path:
     """The domain's folder, given that folder, its parent, or a tau2-bench checkout or its `data`."""
-    for folder in (*(data / parent / domain for parent in _PARENTS), data):
+    candidates = [data / parent / domain for parent in _PARENTS]
+    for folder in (*candidates, data):
         if (folder / database).is_file():
             return folder
     raise InputError(
@@ -28,10 +29,14 @@ def find_folder(data: Path, domain: str, database: str) -> Path:
 
 def domain_folders(data: Path) -> list[Path]:
     """Every folder under `data` that `find_folder` may choose."""
-    return [*(data / parent / domain for parent in _PARENTS for domain in ("retail", "telecom")), data]
+    folders: list[Path] = []
+    for parent in _PARENTS:
+        folders += [data / parent / "retail", data / parent / "telecom"]
+    return [*folders, data]
 
 
 def read_tasks(folder: Path, split: str | None) -> list[Task]:
+    """Reads the tasks of a split: by default those of `base`, or all if there is no such split."""
     path = folder / "tasks.json"
     splits_path = folder / "split_tasks.json"
     with expecting(FORMAT, path):
@@ -39,22 +44,27 @@ def read_tasks(folder: Path, split: str | None) -> list[Task]:
     if split or splits_path.is_file():
         splits = validate(dict[str, list[str]], read_data(splits_path), splits_path)
         if split or DEFAULT_SPLIT in splits:
-            wanted = set(splits[name := choose(split or DEFAULT_SPLIT, splits, "split")])
-            if split and (missing := wanted - raw.keys()):
+            name = choose(split or DEFAULT_SPLIT, splits, "split")
+            wanted = set(splits[name])
+            missing = wanted - raw.keys()
+            if split and missing:
                 raise InputError(f"{path}: lacks {len(missing)} of the {len(wanted)} tasks of split {name!r}.")
             raw = {task_id: task for task_id, task in raw.items() if task_id in wanted}
     return [convert_task(task, path) for task in raw.values()]
 
 
 def convert_task(task: dict[str, Any], path: Path, with_setup: bool = True) -> Task:
-    """A task that was already played needs no set-up."""
-    with expecting(FORMAT, source := f"{path}, task {task['id']!r}"):
-        return validate(Task, _convert(task if with_setup else task | {"initial_state": None}, source), source)
+    """Turns a tau2-bench task into one of ours. A task that was already played needs no set-up."""
+    source = f"{path}, task {task['id']!r}"
+    with expecting(FORMAT, source):
+        if not with_setup:
+            task = task | {"initial_state": None}
+        return validate(Task, _convert(task, source), source)
 
 
 def _convert(task: dict[str, Any], source: str) -> dict[str, Any]:
     scenario = task["user_scenario"]
-    told = task["user_scenario"]["instructions"]
+    told = scenario["instructions"]
     if isinstance(told, str):
         told = {"reason_for_call": told}
     start: dict[str, Any] = task.get("initial_state") or {}
@@ -67,27 +77,30 @@ def _convert(task: dict[str, Any], source: str) -> dict[str, Any]:
         "knows": "\n".join(filter(None, (told.get("known_info"), told.get("unknown_info")))),
         "behaviour": (told.get("task_instructions") or "").strip().removeprefix("."),
         "persona": (scenario.get("persona") or "").strip() or None,
-        "setup": [
-            {"name": step["func_name"], "arguments": step["arguments"], "side": _SIDES[step["env_type"]]}
-            for step in _listed(start, "initialization_actions")
-        ],
-        "actions": [
-            {
-                "name": action["name"],
-                "arguments": action["arguments"],
-                "side": _SIDES[action.get("requestor", "assistant")],
-                "compare": action.get("compare_args"),
-            }
-            for action in _listed(wanted, "actions")
-        ],
+        "setup": [_convert_setup_step(step) for step in _listed(start, "initialization_actions")],
+        "actions": [_convert_action(action) for action in _listed(wanted, "actions")],
         "checks": [_CHECKS[basis] for basis in wanted.get("reward_basis", ["DB"]) if basis in _CHECKS],
-        "assertions": [
-            {"name": test["func_name"], "arguments": test["arguments"], "holds": test.get("assert_value")}
-            for test in _listed(wanted, "env_assertions")
-        ],
+        "assertions": [_convert_assertion(assertion) for assertion in _listed(wanted, "env_assertions")],
         "facts": wanted.get("communicate_info"),
         "criteria": wanted.get("nl_assertions"),
     }
+
+
+def _convert_setup_step(step: dict[str, Any]) -> dict[str, Any]:
+    return {"name": step["func_name"], "arguments": step["arguments"], "side": _SIDES[step["env_type"]]}
+
+
+def _convert_action(action: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "name": action["name"],
+        "arguments": action["arguments"],
+        "side": _SIDES[action.get("requestor", "assistant")],
+        "compare": action.get("compare_args"),
+    }
+
+
+def _convert_assertion(assertion: dict[str, Any]) -> dict[str, Any]:
+    return {"name": assertion["func_name"], "arguments": assertion["arguments"], "holds": assertion.get("assert_value")}
 
 
 def _listed(section: dict[str, Any], key: str) -> list[dict[str, Any]]:
