@@ -16,8 +16,10 @@ def suggest(name: str, choices: Iterable[str]) -> str:
     if close := get_close_matches(name.casefold(), by_folded, n=1, cutoff=0.7):
         return f"Did you mean {by_folded[close[0]]!r}?"
     shown = list(by_folded.values())[:MOST_CHOICES_SHOWN]
+    if not shown:
+        return "There is none to choose from."
     more = ", ..." if len(by_folded) > len(shown) else ""
-    return f"Choose from: {', '.join(shown)}{more}." if shown else "There is none to choose from."
+    return f"Choose from: {', '.join(shown)}{more}."
 
 
 def choose(name: str, choices: Iterable[str], what: str, otherwise: str = "") -> str:

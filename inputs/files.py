@@ -19,7 +19,7 @@ MAX_COLLECTIONS = 2_000_000  # a few lines of YAML aliases can stand for billion
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    """UTF-8 whatever the locale, or UTF-16 with its mark. Line ends become `\\n`."""
+    """Reads a text file as UTF-8 whatever the locale, or as UTF-16 with its mark. Line ends become `\\n`."""
     try:
         with path.open("rb") as file:
             raw = file.read(max_bytes + 1)
@@ -27,7 +27,8 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     if len(raw) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB. Split it.")
-    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    has_utf16_mark = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    encoding = "utf-16" if has_utf16_mark else "utf-8-sig"
     try:
         text = raw.decode(encoding)
     except UnicodeDecodeError as error:
@@ -69,11 +70,13 @@ def _parse(path: Path, max_bytes: int) -> Any:
 
 
 def check_not_a_source(out: Path, sources: Iterable[str]) -> None:
+    """Refuses an output path that would overwrite one of the inputs."""
     if out.exists() and any(os.path.realpath(source) == os.path.realpath(out) for source in sources):
         raise InputError(f"{out}: is one of the sources, and would be lost. Give --out another name.")
 
 
 def check_size(data: Any, path: object) -> None:
+    """Refuses data that is nested too deeply, or holds too many lists and mappings."""
     level: list[Any] = [[data]]
     budget = MAX_COLLECTIONS
     for _ in range(MAX_DEPTH + 1):
@@ -86,7 +89,7 @@ def check_size(data: Any, path: object) -> None:
         if not below:
             return
         level = below
-        budget = budget - len(below)
+        budget -= len(below)
     raise _too_deep(path)
 
 

@@ -14,7 +14,10 @@ MOST_PROBLEMS_SHOWN = 3
 
 
 class Form(BaseModel):
-    """Immutable. Keys may come in any letter case, and an unknown one is refused with a suggestion."""
+    """The base of every shape that users write by hand.
+
+    It is immutable. Keys may come in any letter case, and an unknown one is refused with a suggestion.
+    """
 
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True)
 
@@ -36,26 +39,36 @@ class Form(BaseModel):
 
 
 def _as_list(value: Any) -> Any:
-    return cast(Any, value) if isinstance(value, list | tuple) else [value]
+    if isinstance(value, list | tuple):
+        return cast(Any, value)
+    return [value]
 
 
 def split_commas(value: Any) -> list[Any]:
-    """`a, b`, `a;b` and `[a, b]` alike, without repeats."""
+    """Reads `a, b`, `a;b` and `[a, b]` alike as a list, without repeats."""
     parts: list[Any] = []
     for item in _as_list(value):
-        for part in re.split(r"\s*[,;]\s*", item.strip()) if isinstance(item, str) else [item]:
+        for part in _split_text(item):
             if part != "" and part not in parts:
                 parts.append(part)
     return parts
 
 
-def _fold(value: Any) -> Any:
-    return value.strip().lower() if isinstance(value, str) else value
+def _split_text(item: Any) -> list[Any]:
+    if isinstance(item, str):
+        return re.split(r"\s*[,;]\s*", item.strip())
+    return [item]
+
+
+def _lower_case(value: Any) -> Any:
+    if isinstance(value, str):
+        return value.strip().lower()
+    return value
 
 
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_as_list)]
 CommaSeparated = Annotated[tuple[T, ...], BeforeValidator(split_commas)]
-AnyCase = Annotated[T, BeforeValidator(_fold)]
+AnyCase = Annotated[T, BeforeValidator(_lower_case)]
 
 
 def validate(shape: type[T], data: Any, source: object) -> T:
@@ -70,7 +83,7 @@ def describe_problems(error: ValidationError) -> str:
     """Each problem as `place: what is wrong`. Entries of a list are counted from 1."""
     problems: list[str] = []
     for problem in error.errors()[:MOST_PROBLEMS_SHOWN]:
-        place = " > ".join(f"entry {part + 1}" if isinstance(part, int) else part for part in problem["loc"])
+        place = " > ".join(_describe_step(step) for step in problem["loc"])
         match problem["type"]:
             case "value_error":
                 what = problem["msg"].removeprefix("Value error, ")
@@ -84,13 +97,24 @@ def describe_problems(error: ValidationError) -> str:
                 what = "needs at least one value."
             case _:
                 what = f"{problem['msg'].replace('Input should', 'should')}, not {problem['input']!r:.60}."
-        problems.append(f"{place}: {what}" if place else what)
+        if place:
+            what = f"{place}: {what}"
+        problems.append(what)
     return " ".join(problems)
+
+
+def _describe_step(step: int | str) -> str:
+    if isinstance(step, int):
+        return f"entry {step + 1}"
+    return step
 
 
 @contextmanager
 def expecting(what: str, place: object) -> Generator[None]:
-    """For picking through another program's file, which has no form of ours to be checked against."""
+    """Turns a failed look-up in another program's file into an InputError.
+
+    Such a file has no form of ours to be checked against.
+    """
     try:
         yield
     except (LookupError, TypeError, AttributeError, ValueError) as error:

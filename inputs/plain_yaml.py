@@ -40,12 +40,18 @@ class _Loader(yaml.SafeLoader):
 
 
 def parse_yaml(text: str, path: Path) -> Any:
+    """Parses YAML text, or raises an InputError that names `path` and the likely fix."""
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        usual = "Indent with spaces, close brackets, and quote text that holds ':' or '#'."
-        advice = next((advice for sign, advice in _PASTED.items() if re.search(sign, text, re.MULTILINE)), usual)
-        raise InputError(f"{path}{line}: not valid YAML: {error.problem}. {advice}") from None
+        raise InputError(f"{path}{line}: not valid YAML: {error.problem}. {_advice(text)}") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _advice(text: str) -> str:
+    for sign, advice in _PASTED.items():
+        if re.search(sign, text, re.MULTILINE):
+            return advice
+    return "Indent with spaces, close brackets, and quote text that holds ':' or '#'."

@@ -19,17 +19,22 @@ Row = tuple[str, dict[str, Any]]
 
 
 def read_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
-    """Column names come in lower case, and blank cells are left out."""
+    """Reads the rows of a CSV or JSON lines file. Column names come in lower case, and blank cells are left out."""
     is_json = path.suffix.lower() in (".jsonl", ".ndjson")
-    for place, row in read_json_lines(path) if is_json else _read_csv(path, required):
-        tidy = {_column(name): value.strip() if isinstance(value, str) else value for name, value in row.items()}
-        if is_json and (missing := [name for name in required if name not in tidy]):
-            raise InputError(f"{place}: has no {missing[0]!r}. Each line needs {', '.join(required)}.")
-        if filled := {name: value for name, value in tidy.items() if value not in ("", None)}:
+    rows = read_json_lines(path) if is_json else _read_csv(path, required)
+    for place, row in rows:
+        tidy = {_column(name): _stripped(value) for name, value in row.items()}
+        if is_json:
+            missing = [name for name in required if name not in tidy]
+            if missing:
+                raise InputError(f"{place}: has no {missing[0]!r}. Each line needs {', '.join(required)}.")
+        filled = {name: value for name, value in tidy.items() if value not in ("", None)}
+        if filled:
             yield place, filled
 
 
 def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[Row]:
+    """Reads a file that has one JSON object on each line."""
     for number, line in enumerate(read_text(path, max_bytes).split("\n"), 1):
         if not line.strip():
             continue
@@ -37,7 +42,7 @@ def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[Row]:
         try:
             row = json.loads(line)
         except (ValueError, RecursionError) as error:
-            reason = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply or too large"
+            reason = _why_not_json(error)
             raise InputError(f"{place}: not valid JSON: {reason}. Put one whole object on each line.") from None
         check_size(row, place)
         if not isinstance(row, dict):
@@ -47,55 +52,66 @@ def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[Row]:
 
 def read_entries(path: Path, within: str | None = None, max_bytes: int = MAX_BYTES) -> Iterator[Row]:
     """The objects of a JSON array, of JSON lines under any name, or of YAML. `within` is a key that may hold them."""
-    is_yaml = path.suffix.lower() in (".yaml", ".yml")
-    found = [(str(path), read_data(path))] if is_yaml else _json_values(path, read_text(path, max_bytes))
+    if path.suffix.lower() in (".yaml", ".yml"):
+        found = [(str(path), read_data(path))]
+    else:
+        found = _json_values(path, read_text(path, max_bytes))
     for place, value in found:
-        held: Any = cast(dict[Any, Any], value).get(within) if isinstance(value, dict) else value
-        entries = {place: cast(Any, value)}
-        if isinstance(held, list):
-            entries = {f"{place}, entry {number}": entry for number, entry in enumerate(cast(list[Any], held), 1)}
-        for where, entry in entries.items():
+        for where, entry in _entries_by_place(value, within, place).items():
             if not isinstance(entry, dict):
                 raise InputError(f"{where}: is not an object of names and values.")
             yield where, cast(dict[str, Any], entry)
 
 
+def _entries_by_place(value: Any, within: str | None, place: str) -> dict[str, Any]:
+    """The items of a list, or of the list under the key `within`. Any other value is one entry."""
+    held: Any = value
+    if isinstance(value, dict):
+        held = cast(dict[Any, Any], value).get(within)
+    if isinstance(held, list):
+        return {f"{place}, entry {number}": entry for number, entry in enumerate(cast(list[Any], held), 1)}
+    return {place: value}
+
+
 def _json_values(path: Path, text: str) -> Iterator[tuple[str, Any]]:
-    """Each with the line that it starts on."""
+    """The values of a JSON array or of JSON lines, each with the line that it starts on."""
     in_array = text.lstrip().startswith("[")
-    at = text.index("[") + 1 if in_array else 0
-    counted = 0
+    first = text.index("[") + 1 if in_array else 0
+    start = _skip_separators(text, first)
+    counted_up_to = 0
     line = 1
-    while (start := _BETWEEN_VALUES.match(text, at).end()) < len(text):  # pyright: ignore[reportOptionalMemberAccess]
+    while start < len(text):
         if in_array and text[start] == "]" and not text[start + 1 :].strip():
             return
-        line = line + text.count("\n", counted, start)
-        counted = start
+        line += text.count("\n", counted_up_to, start)
+        counted_up_to = start
+        place = f"{path}, line {line}"
         try:
-            value, at = json.JSONDecoder().raw_decode(text, start)
+            value, end = json.JSONDecoder().raw_decode(text, start)
         except (ValueError, RecursionError) as error:
-            reason = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply or too large"
-            raise InputError(f"{path}, line {line}: what starts here is not valid JSON: {reason}.") from None
-        check_size(value, f"{path}, line {line}")
-        yield f"{path}, line {line}", value
+            raise InputError(f"{place}: what starts here is not valid JSON: {_why_not_json(error)}.") from None
+        check_size(value, place)
+        yield place, value
+        start = _skip_separators(text, end)
     if in_array:
         raise InputError(f"{path}: ends before its closing bracket. Copy the whole file.")
 
 
+def _skip_separators(text: str, position: int) -> int:
+    return _BETWEEN_VALUES.match(text, position).end()  # pyright: ignore[reportOptionalMemberAccess]
+
+
+def _why_not_json(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return error.msg
+    return "nested too deeply or too large"
+
+
 def _read_csv(path: Path, required: Collection[str]) -> Iterator[Row]:
-    """The header is the first row that has the required columns, under whichever delimiter shows them."""
     text = read_text(path)
-    top = text.split("\n", ROWS_ABOVE_HEADER)[:ROWS_ABOVE_HEADER]
-    headers = (
-        (start, delimiter)
-        for start, line in enumerate(top)
-        for delimiter in ",;\t|"
-        if {_column(name) for name in line.split(delimiter)}.issuperset(required)
-    )
-    if not (found := next(headers, None)):
-        raise InputError(f"{path}: has no header row with the columns {', '.join(required)}. Add one.")
-    start, delimiter = found
-    rows = csv.reader(io.StringIO(text.split("\n", start)[-1]), delimiter=delimiter, skipinitialspace=True, strict=True)
+    start, delimiter = _find_header(path, text, required)
+    from_header = text.split("\n", start)[-1]
+    rows = csv.reader(io.StringIO(from_header), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         names = [_column(name) for name in next(rows)]
         if twice := [name for name in required if names.count(name) > 1]:
@@ -104,10 +120,26 @@ def _read_csv(path: Path, required: Collection[str]) -> Iterator[Row]:
             place = f"{path}, line {start + rows.line_num}"
             if any(cell.strip() for cell in cells[len(names) :]):
                 raise InputError(f"{place}: has more cells than the header. Put text with {delimiter!r} in quotes.")
-            if [_column(cell) for cell in cells] != names:
+            repeats_header = [_column(cell) for cell in cells] == names
+            if not repeats_header:
                 yield place, dict(zip(names, cells, strict=False))
     except csv.Error as error:
         raise InputError(f"{path}, line {start + rows.line_num}: not valid CSV: {error}.") from None
+
+
+def _find_header(path: Path, text: str, required: Collection[str]) -> tuple[int, str]:
+    """The index of the first line that has the required columns, and the delimiter that shows them."""
+    top = text.split("\n", ROWS_ABOVE_HEADER)[:ROWS_ABOVE_HEADER]
+    for index, line in enumerate(top):
+        for delimiter in ",;\t|":
+            columns = {_column(name) for name in line.split(delimiter)}
+            if columns.issuperset(required):
+                return index, delimiter
+    raise InputError(f"{path}: has no header row with the columns {', '.join(required)}. Add one.")
+
+
+def _stripped(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
 
 
 def _column(name: str) -> str:
