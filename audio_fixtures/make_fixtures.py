@@ -30,7 +30,10 @@ _SMALL_TALK = (
 
 
 def coloured_noise(slope: float, rng: np.random.Generator) -> Samples:
-    """Power falls as frequency to the power of `slope`. Made in one transform, so it loops without a click."""
+    """Noise whose power falls as frequency to the power of `slope`.
+
+    It is made in one transform, so it loops without a click.
+    """
     spectrum = np.fft.rfft(rng.standard_normal(BED_SECONDS * RATE))
     hertz = np.maximum(np.fft.rfftfreq(BED_SECONDS * RATE, 1 / RATE), 100)
     noise = np.fft.irfft(spectrum / hertz ** (slope / 2))
@@ -40,32 +43,41 @@ def coloured_noise(slope: float, rng: np.random.Generator) -> Samples:
 def room(rng: np.random.Generator) -> Samples:
     """Ventilation, and the hum of the mains."""
     time = np.arange(BED_SECONDS * RATE) / RATE
-    hum = np.sum([np.sin(2 * np.pi * 120 * overtone * time) / overtone for overtone in range(1, 6)], axis=0)
+    overtones = [np.sin(2 * np.pi * 120 * overtone * time) / overtone for overtone in range(1, 6)]
+    hum = np.sum(overtones, axis=0)
     return coloured_noise(1, rng) + 0.2 * hum
 
 
 def street(rng: np.random.Generator) -> Samples:
     """A rumble, and cars that swell and fade."""
     time = np.arange(BED_SECONDS * RATE) / RATE
-    passing = np.sum([np.exp(-(((time - at) / 0.9) ** 2)) for at in (2.0, 5.5, 9.5)], axis=0)
+    cars = [np.exp(-(((time - loudest_at) / 0.9) ** 2)) for loudest_at in (2.0, 5.5, 9.5)]
+    passing = np.sum(cars, axis=0)
     return coloured_noise(2, rng) + passing * coloured_noise(0.8, rng)
 
 
 def cafe(tts: TTS, rng: np.random.Generator) -> Samples:
     """So many people talking that no word stands out."""
-    talkers = [tts.speak(line, voice).at(RATE).samples for line in _SMALL_TALK for voice in (1, 2)]
-    looped = [talk.take(np.arange(BED_SECONDS * RATE) + rng.integers(len(talk)), mode="wrap") for talk in talkers]
+    looped: list[Samples] = []
+    for line in _SMALL_TALK:
+        for voice in (1, 2):
+            talk = tts.speak(line, voice).at(RATE).samples
+            start = rng.integers(len(talk))
+            looped.append(talk.take(np.arange(BED_SECONDS * RATE) + start, mode="wrap"))
     return np.sum(looped, axis=0)
 
 
 def main() -> None:
+    """Writes the noise beds, the clips and their transcripts."""
     tts = load_tts("piper")
     rng = np.random.default_rng(0)
-    for name, bed in {"room": room(rng), "street": street(rng), "cafe": cafe(tts, rng)}.items():
+    beds = {"room": room(rng), "street": street(rng), "cafe": cafe(tts, rng)}
+    for name, bed in beds.items():
         quiet = Audio((bed * 0.02 / bed.std()).astype(np.float32), RATE)
         (HERE / "noise" / f"{name}.flac").write_bytes(quiet.encode("flac"))
     for voice, (name, text) in enumerate(CLIPS.items(), 1):
-        write_audio(HERE / "clips" / name, tts.speak(spoken_form(text), voice).at(RATE).samples, RATE)
+        clip = tts.speak(spoken_form(text), voice).at(RATE)
+        write_audio(HERE / "clips" / name, clip.samples, RATE)
     (HERE / "clips" / "transcripts.json").write_text(json.dumps(CLIPS, indent=2) + "\n", "utf-8")
 
 

@@ -1,7 +1,7 @@
 """Personas: how a customer behaves, whatever they call about."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, cast
 
 from pydantic import Field
 
@@ -38,6 +38,8 @@ class Script(Form):
 
 
 class Persona(Form):
+    """How a customer behaves and sounds, whatever their task."""
+
     name: str = Field(min_length=1)
     behaviour: str = ""
     """Told to a model customer."""
@@ -48,7 +50,7 @@ class Persona(Form):
 
 
 def load_persona(name: str) -> Persona:
-    """A built-in persona or a file. `task` stands for whichever persona each task brings."""
+    """Loads a built-in persona, or one from a file. `task` stands for whichever persona each task brings."""
     if Path(name).suffix.lower() in (".yaml", ".yml", ".json", ".toml"):
         path = Path(name).expanduser()
     else:
@@ -57,12 +59,19 @@ def load_persona(name: str) -> Persona:
             return Persona(name=FROM_TASK)
         path = Path(__file__).with_name(f"{known}.yaml")
     written = read_data(path)
-    unnamed = isinstance(written, dict) and not any(str(key).lower() == "name" for key in written)  # pyright: ignore
-    return validate(Persona, {"name": path.stem, **written} if unnamed else written, path)
+    if isinstance(written, dict):
+        written = _with_name(cast(dict[str, Any], written), path.stem)
+    return validate(Persona, written, path)
 
 
 def as_in_task(persona: Persona, baked_in: str | None) -> Persona:
-    """The persona that a task brings gives way to any other that was asked for."""
+    """The persona to play in one task. The one that the task brings gives way to any other that was asked for."""
     if persona.name != FROM_TASK or not baked_in:
         return persona
     return Persona(name=FROM_TASK, behaviour=baked_in, description=baked_in)
+
+
+def _with_name(written: dict[str, Any], default: str) -> dict[str, Any]:
+    if any(str(key).lower() == "name" for key in written):
+        return written
+    return {"name": default, **written}
