@@ -11,9 +11,9 @@ from functools import cached_property
 from typing import Any
 
 from .apis.codec import Codec
+from .concurrency import ConcurrencyLimiter, limiter_for
 from .endpoints import Endpoint
 from .errors import ServerError
-from .gate import Gate, gate_for
 from .messages import Api
 from .network import CONNECT_SECONDS, proxy_for, unreachable
 from .pacing import Admission, Pacer, pacer_for
@@ -33,6 +33,8 @@ _ENCODER = json.JSONEncoder(separators=(",", ":"), allow_nan=False, check_circul
 
 @dataclass(frozen=True, slots=True)
 class Answer:
+    """The body that a server answered with, and what it took to get it."""
+
     body: Any
     seconds: float
     """Of the attempt that was answered."""
@@ -56,7 +58,8 @@ class _Attempts:
     def wait_after(self, failure: _Failed) -> float | None:
         """The seconds before the next attempt, or None if there is to be none."""
         self.failed += 1
-        self.silent += failure.error.fault == "server_timeout"
+        if failure.error.fault == "server_timeout":
+            self.silent += 1
         asked = failure.refusal.wait if failure.refusal else None
         used_up = self.failed == self.allowed or self.silent == ATTEMPTS_AFTER_SILENCE
         if used_up or not failure.error.may_pass or (asked or 0) > LONGEST_RETRY_AFTER:
@@ -65,6 +68,8 @@ class _Attempts:
 
 
 class Connection:
+    """Sends one model's requests to its server, within the server's limits, and tries again when one fails."""
+
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
         self._clients: dict[Api, Any] = {}
@@ -75,7 +80,10 @@ class Connection:
         return self._pacer.stopped_by
 
     async def post(self, codec: Codec, body: Mapping[str, Any], seconds: float, attempts: int = ATTEMPTS) -> Answer:
-        """`seconds` limits each attempt, and no waiting counts in it. Raises ServerError when trying is pointless."""
+        """Sends a request until it is answered.
+
+        `seconds` limits each attempt, and no waiting counts in it. Raises ServerError when trying is pointless.
+        """
         content = _ENCODER.encode(body).encode()
         tokens = len(content) // BYTES_A_TOKEN
         place = self._pacer.place()
@@ -95,7 +103,9 @@ class Connection:
 
     async def look_up(self, codec: Codec, path: str) -> Any:
         """What the server says of itself, or None. A path that starts with `..` lies beside the API's."""
-        url = self.endpoint.url.removesuffix("/v1") + path[2:] if path.startswith("..") else path
+        url = path
+        if path.startswith(".."):
+            url = self.endpoint.url.removesuffix("/v1") + path.removeprefix("..")
         with suppress(sdk_module(codec.sdk).APIError, TimeoutError, ValueError):
             async with asyncio.timeout(CONNECT_SECONDS / 2):
                 return await self._client(codec).get(url, cast_to=object)
@@ -123,15 +133,15 @@ class Connection:
     async def _attempt(self, codec: Codec, content: bytes, seconds: float) -> tuple[Any, dict[str, str], float]:
         """The reply's body and headers, and the seconds that it took."""
         client = self._client(codec)
-        async with self._gate.passage() as ticket:
+        async with self._limiter.slot() as ticket:
             started = time.perf_counter()
             try:
                 answer, headers = await self._send(client, codec, content, seconds)
             except _Failed as failure:
                 if failure.error.status in _OVERLOADED or failure.error.fault == "server_timeout":
-                    self._gate.overloaded(ticket)
+                    self._limiter.overloaded(ticket)
                 raise
-            self._gate.succeeded()
+            self._limiter.succeeded()
         return answer, headers, time.perf_counter() - started
 
     async def _send(self, client: Any, codec: Codec, content: bytes, seconds: float) -> tuple[Any, dict[str, str]]:
@@ -173,8 +183,8 @@ class Connection:
         return self._clients[codec.api]
 
     @cached_property
-    def _gate(self) -> Gate:
-        return gate_for(self.endpoint.url, self.endpoint.model)
+    def _limiter(self) -> ConcurrencyLimiter:
+        return limiter_for(self.endpoint.url, self.endpoint.model)
 
     @cached_property
     def _pacer(self) -> Pacer:
@@ -182,7 +192,10 @@ class Connection:
 
 
 def wait_before(attempt: int, asked: float | None) -> float:
-    """Never less than the server asked. The jitter keeps those who failed together from returning together."""
+    """The seconds to wait before trying again.
+
+    Never less than the server asked. The jitter keeps those who failed together from returning together.
+    """
     if asked is not None:
         return asked * random.uniform(1, 1.25)
     return min(LONGEST_WAIT, FIRST_WAIT * 2 ** min(attempt - 1, 10)) * random.uniform(0.5, 1)

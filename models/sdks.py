@@ -9,11 +9,12 @@ from .apis.codec import Sdk
 from .endpoints import Endpoint
 from .network import CONNECT_SECONDS
 
-_MOST_CONNECTIONS = 2**16  # the gate limits them. To aiohttp, None would mean 100
+_MOST_CONNECTIONS = 2**16  # ConcurrencyLimiter limits them. To aiohttp, None would mean 100
 
 
 @cache
 def sdk_module(sdk: Sdk) -> Any:
+    """A provider's library, imported on first use."""
     return import_module(sdk)
 
 
