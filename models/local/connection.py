@@ -1,4 +1,4 @@
-"""A local model behind the same door as a server's."""
+"""A local model, with the same interface as a connection to a server."""
 
 import asyncio
 import threading
@@ -32,24 +32,36 @@ Job = tuple[Continuation, float]
 
 
 class LocalConnection:
-    """Requests of about one length that wait at the same time are answered together. It has no time limit."""
+    """Answers chat requests with a model in this process.
+
+    Requests of about one length that wait at the same time are answered together. It has no time limit.
+    """
 
     lost_access = None
 
     def __init__(self, name: str, params: Mapping[str, Any]) -> None:
-        vectors = Vectors.read(Path(name)) if Path(name, VECTORS).is_file() else None
-        known = (*_PARAMS, *(STEERING_PARAMS if vectors else ()))
+        vectors = None
+        known = list[str](_PARAMS)
+        if Path(name, VECTORS).is_file():
+            vectors = Vectors.read(Path(name))
+            known += STEERING_PARAMS
         if unknown := [key for key in params if key not in known]:
             raise InputError(f"local/{name} takes no parameter {unknown[0]!r}. {suggest(unknown[0], known)}")
         source = vectors.model if vectors else name
-        self._model = _LOADED[source] = _LOADED.get(source) or load_model(source)
-        self._steered = vectors and SteeredAgent(self._model, vectors, params)
-        self._name = f"{name} ({self._model.fingerprint}{f', {vectors.fingerprint}' if vectors else ''})"
+        self._model = _LOADED.get(source) or load_model(source)
+        _LOADED[source] = self._model
+        if vectors:
+            self._steered = SteeredAgent(self._model, vectors, params)
+            self._name = f"{name} ({self._model.fingerprint}, {vectors.fingerprint})"
+        else:
+            self._steered = None
+            self._name = f"{name} ({self._model.fingerprint})"
         self._batcher = Batcher[Job, None](self._continue, 1, LARGEST_BATCH)
 
     async def post(self, codec: Codec, body: Mapping[str, Any], seconds: float, attempts: int = 1) -> Answer:
         started = perf_counter()
-        return Answer(await asyncio.to_thread(self._complete, body), perf_counter() - started, 0)
+        reply = await asyncio.to_thread(self._complete, body)
+        return Answer(reply, perf_counter() - started, 0)
 
     async def look_up(self, codec: Codec, path: str) -> Any:
         return None
@@ -63,27 +75,28 @@ class LocalConnection:
         model = self._model
         messages = body["messages"]
         tools = body.get("tools", ())
-        text = (
-            render(model.tokenizer, self._steered.as_sections(messages, tools))
-            if self._steered
-            else render(model.tokenizer, messages, tools)
-        )
-        row = Continuation(
-            model.encode(text), body.get("max_tokens") or body.get("max_completion_tokens") or DEFAULT_TOKENS
-        )
+        if self._steered:
+            text = render(model.tokenizer, self._steered.as_sections(messages, tools))
+        else:
+            text = render(model.tokenizer, messages, tools)
+        limit = body.get("max_tokens") or body.get("max_completion_tokens") or DEFAULT_TOKENS
+        row = Continuation(model.encode(text), limit)
         context: int = getattr(model.network.config.get_text_config(), "max_position_embeddings", 2**31)
         if len(row.prompt) >= context:
             raise ServerError("context_overflow", f"the prompt has {len(row.prompt)} tokens, and the context {context}")
         row.limit = min(row.limit, context - len(row.prompt))
         temperature = float(body.get("temperature") or 0)
-        self._batcher.do((row, temperature), (temperature, len(row.prompt) // _SIMILAR_LENGTH))
+        kind = (temperature, len(row.prompt) // _SIMILAR_LENGTH)
+        self._batcher.do((row, temperature), kind)
         written: str = model.tokenizer.decode(row.tokens)
+        if self._steered:
+            written = as_reply(written)
         return {
             "model": self._name,
             "system_fingerprint": f"PyTorch {torch.__version__}",
             "choices": [
                 {
-                    "message": {"content": as_reply(written) if self._steered else written},
+                    "message": {"content": written},
                     "finish_reason": "length" if row.was_cut else "stop",
                 }
             ],
@@ -92,7 +105,7 @@ class LocalConnection:
 
     def _continue(self, jobs: Sequence[Job]) -> list[None]:
         rows = [row for row, _ in jobs]
-        temperature = jobs[0][1]
+        _, temperature = jobs[0]
         with _ONE_AT_A_TIME:
             try:
                 if self._steered:

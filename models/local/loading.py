@@ -23,6 +23,8 @@ _transformers: Any = transformers
 
 @dataclass(frozen=True, eq=False)
 class LocalModel:
+    """A language model that is loaded in this process, with its tokenizer."""
+
     name: str
     network: Any
     tokenizer: Any
@@ -31,7 +33,7 @@ class LocalModel:
 
     @property
     def layers(self) -> Any:
-        """Wherever an architecture keeps them, they are its one list of that length."""
+        """The transformer's blocks. Wherever an architecture keeps them, they are its one list of that length."""
         count = self.network.config.get_text_config().num_hidden_layers
         modules = self.network.modules()
         return next(module for module in modules if isinstance(module, torch.nn.ModuleList) and len(module) == count)
@@ -41,11 +43,15 @@ class LocalModel:
 
 
 def load_model(name: str) -> LocalModel:
-    """`name` is on the hub, or a folder. No code of the model's own is run, and only safetensors are read."""
+    """Loads a causal model, or an adapter merged into its base model.
+
+    `name` is on the hub, or a folder. No code of the model's own is run, and only safetensors are read.
+    """
     _transformers.logging.set_verbosity_error()
     _transformers.logging.disable_progress_bar()
     torch.set_num_threads(cores())
-    folder = _folder(name := name.removeprefix("local/"))
+    name = name.removeprefix("local/")
+    folder = _folder(name)
     try:
         if (folder / ADAPTER).is_file():
             base = load_model(read_data(folder / ADAPTER)["base_model_name_or_path"])
@@ -58,7 +64,8 @@ def load_model(name: str) -> LocalModel:
         tokenizer = _transformers.AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
     except (OSError, ValueError, KeyError, RuntimeError) as error:
         raise InputError(f"{name}: is no causal model in safetensors: {str(error).splitlines()[0]}") from None
-    return LocalModel(lasting(name), network.to("cuda" if on_gpu else "cpu").eval(), tokenizer, _fingerprint(folder))
+    network = network.to("cuda" if on_gpu else "cpu").eval()
+    return LocalModel(lasting(name), network, tokenizer, _fingerprint(folder))
 
 
 def lasting(name: str) -> str:

@@ -20,7 +20,10 @@ _PLAIN_TEMPLATE = (
 def render(
     tokenizer: Any, messages: Sequence[Message], tools: Sequence[Message] = (), *, to_continue: bool = True
 ) -> str:
-    """A template that knows no tools gets them as a short list in the system prompt."""
+    """The prompt for these messages, by the model's chat template.
+
+    A template that knows no tools gets them as a short list in the system prompt.
+    """
     own: Any = tokenizer.chat_template
     if "tools" in str(own):
         shown = [_with_parsed_arguments(message) for message in messages]
@@ -36,8 +39,10 @@ def render(
 
 
 def _with_parsed_arguments(message: Message) -> Message:
-    calls = [call | {"function": _parsed(call)} for call in message.get("tool_calls", ())]
-    return message | {"content": message.get("content") or ""} | ({"tool_calls": calls} if calls else {})
+    shown = message | {"content": message.get("content") or ""}
+    if calls := message.get("tool_calls", ()):
+        shown["tool_calls"] = [call | {"function": _parsed(call)} for call in calls]
+    return shown
 
 
 def _parsed(call: Message) -> Message:
@@ -53,24 +58,35 @@ def _as_plain_text(messages: Sequence[Message], tools: Sequence[Message]) -> lis
         )
         role = message["role"]
         text = "\n".join(filter(None, [message.get("content"), *calls]))
-        role, text = ("user", f"<tool_response>{text}</tool_response>") if role == "tool" else (role, text)
+        if role == "tool":
+            role = "user"
+            text = f"<tool_response>{text}</tool_response>"
         if plain and plain[-1]["role"] == role:
             plain[-1]["content"] += f"\n{text}"
         else:
             plain.append({"role": role, "content": text})
     if tools:
-        listed = read_prompt("tools-as-text").replace("{{tools}}", "\n".join(map(signature, tools))).strip()
-        earlier = [plain.pop(0)["content"]] if plain[0]["role"] == "system" else []
-        plain.insert(0, {"role": "system", "content": "\n\n".join([*earlier, listed])})
+        signatures = "\n".join(map(signature, tools))
+        system = read_prompt("tools-as-text").replace("{{tools}}", signatures).strip()
+        if plain[0]["role"] == "system":
+            earlier = plain.pop(0)["content"]
+            system = f"{earlier}\n\n{system}"
+        plain.insert(0, {"role": "system", "content": system})
     return plain
 
 
 def signature(tool: Message) -> str:
-    """A quarter of the tokens of its JSON Schema, without the descriptions of its parameters."""
+    """A tool in one line, without the descriptions of its parameters: a quarter of the tokens of its JSON Schema."""
     function = tool["function"]
     required = function["parameters"].get("required", ())
     parameters = list[str]()
     for name, schema in function["parameters"].get("properties", {}).items():
-        kind = "|".join(map(str, schema["enum"])) if schema.get("enum") else schema.get("type", "any")
-        parameters.append(f"{name}{'' if name in required else '?'}: {kind}")
+        optional_mark = "" if name in required else "?"
+        parameters.append(f"{name}{optional_mark}: {_type_in_words(schema)}")
     return f"{function['name']}({', '.join(parameters)}) {function['description']}".strip()
+
+
+def _type_in_words(schema: dict[str, Any]) -> str:
+    if schema.get("enum"):
+        return "|".join(map(str, schema["enum"]))
+    return str(schema.get("type", "any"))

@@ -19,6 +19,8 @@ Section = tuple[str, str]
 
 @dataclass(frozen=True)
 class Format:
+    """One way to write sections: as Markdown or as JSON lines, and under which names."""
+
     as_json: bool = False
     renamed: dict[str, str] = field(default_factory=dict[str, str])
 
@@ -31,10 +33,14 @@ class Format:
         return self.renamed.get(heading, heading)
 
     def opening(self, heading: str) -> str:
-        return f'{self.marker}{self.name(heading)}", "text": ' if self.as_json else f"### {self.name(heading)}\n"
+        if self.as_json:
+            return f'{self.marker}{self.name(heading)}", "text": '
+        return f"### {self.name(heading)}\n"
 
     def body(self, text: str) -> str:
-        return f"{json.dumps(text)}}}\n" if self.as_json else f"{text}\n"
+        if self.as_json:
+            return json.dumps(text) + "}\n"
+        return f"{text}\n"
 
     def write(self, *sections: Section) -> str:
         return "".join(self.opening(heading) + self.body(text) for heading, text in sections)
@@ -43,16 +49,18 @@ class Format:
         return text.rpartition("\n")[2] == self.marker
 
     def read(self, text: str) -> list[Section]:
-        """Whatever is under no known heading comes under an empty one."""
+        """The sections in a text. Whatever is under no known heading comes under an empty one."""
         usual = {self.name(heading): heading for heading in (REASONING, RESULT, ANSWER, *TOOLS)}
         if self.as_json:
             lines = (find_json(line) or {} for line in text.splitlines() if line.strip())
             return [(usual.get(str(line.get("section")), ""), str(line.get("text", ""))) for line in lines]
         before, *parts = re.split(r"^### *(.*)$", text, flags=re.MULTILINE)
-        named = [
-            (usual.get(name.strip(), ""), body.strip()) for name, body in zip(parts[::2], parts[1::2], strict=True)
-        ]
-        return [("", before.strip())] * bool(before.strip()) + named
+        sections = list[Section]()
+        if before.strip():
+            sections.append(("", before.strip()))
+        for name, body in zip(parts[::2], parts[1::2], strict=True):
+            sections.append((usual.get(name.strip(), ""), body.strip()))
+        return sections
 
 
 FORMATS = {

@@ -10,7 +10,7 @@ from ..protocols import read_prompt
 from .generating import Continuation, generate
 from .loading import LocalModel
 from .prompting import Message, signature
-from .sections import ANSWER, FORMATS, RESULT, TOOLS
+from .sections import ANSWER, FORMATS, RESULT, TOOLS, Section
 from .steering import Headings, Steering
 from .vectors import Vectors
 
@@ -28,22 +28,26 @@ STEERING_PARAMS = tuple(_Params.model_fields)
 
 
 class SteeredAgent:
+    """Has a local model write an agent's replies in sections, steered as its params ask."""
+
     def __init__(self, model: LocalModel, vectors: Vectors, params: Mapping[str, Any]) -> None:
         vectors.check_fits(model)
         asked = validate(_Params, {key: params[key] for key in STEERING_PARAMS if key in params}, "params")
         heading = choose(asked.heading, vectors.choices, "heading with a vector")
         layer = next(choice.layer for tool, choice in vectors.choices.items() if tool == heading)
-        steering = Steering(layer, vectors.tensors[heading], asked.alpha if asked.steer == "suppress" else None)
         self._model = model
-        self._steering = None if asked.steer == "none" else steering
+        self._steering: Steering | None = None
+        if asked.steer == "suppress":
+            self._steering = Steering(layer, vectors.tensors[heading], asked.alpha)
+        elif asked.steer == "amplify":
+            self._steering = Steering(layer, vectors.tensors[heading], None)
 
     def as_sections(self, messages: Sequence[Message], tools: Sequence[Message]) -> list[Message]:
         """The history, as if it had all been written in sections."""
         how = read_prompt("sections-for-an-agent").replace("{{tools}}", "\n".join(map(signature, tools)))
         system = [message["content"] for message in messages if message["role"] == "system"]
-        return [{"role": "system", "content": "\n\n".join([*system, how])}] + [
-            _in_sections(m) for m in messages if m["role"] != "system"
-        ]
+        history = [_in_sections(message) for message in messages if message["role"] != "system"]
+        return [{"role": "system", "content": "\n\n".join([*system, how])}, *history]
 
     def write(self, rows: Sequence[Continuation], temperature: float) -> None:
         headings = _UntilItActs(self._model)
@@ -52,12 +56,20 @@ class SteeredAgent:
 
 
 def as_reply(written: str) -> str:
-    """Its first section that does something. Reasoning reaches nobody, and text under no heading is spoken."""
+    """The reply that some sections amount to: the first of them that does something.
+
+    Reasoning reaches nobody, and text under no heading is spoken.
+    """
     sections = _FORM.read(written)
-    heading, text = next((s for s in sections if s[0] in _ACTS), next((s for s in sections if not s[0]), ("", "")))
-    if heading == "Code":
-        text = json.dumps({"name": "calculate", "arguments": {"expression": text}})
-    return f"<tool_call>{text}</tool_call>" if heading in ("Code", "Search") else text
+    for heading, text in sections:
+        if heading == "Code":
+            call = json.dumps({"name": "calculate", "arguments": {"expression": text}})
+            return f"<tool_call>{call}</tool_call>"
+        if heading == "Search":
+            return f"<tool_call>{text}</tool_call>"
+        if heading in _ACTS:
+            return text
+    return next((text for heading, text in sections if not heading), "")
 
 
 class _UntilItActs(Headings):
@@ -68,14 +80,23 @@ class _UntilItActs(Headings):
 
     def after_token(self, rows: Sequence[Continuation]) -> None:
         super().after_token(rows)
-        for row in (rows[place] for place in self.forming):
-            row.is_done = any(heading in _ACTS for heading, _ in _FORM.read(self._model.tokenizer.decode(row.tokens)))
+        for place in self.forming:
+            row = rows[place]
+            sections = _FORM.read(self._model.tokenizer.decode(row.tokens))
+            row.is_done = any(heading in _ACTS for heading, _ in sections)
 
 
 def _in_sections(message: Message) -> Message:
     text: str = message.get("content") or ""
+    if message["role"] == "tool":
+        return {"role": "user", "content": _FORM.write((RESULT, text))}
     if message["role"] != "assistant":
-        return {"role": "user", "content": _FORM.write((RESULT, text)) if message["role"] == "tool" else text}
-    functions = (call["function"] for call in message.get("tool_calls", ()))
-    calls = [("Search", f'{{"name": "{f["name"]}", "arguments": {f["arguments"]}}}') for f in functions]
-    return {"role": "assistant", "content": _FORM.write(*calls or [("AskUser" if "?" in text else ANSWER, text)])}
+        return {"role": "user", "content": text}
+    sections = list[Section]()
+    for call in message.get("tool_calls", ()):
+        function = call["function"]
+        sections.append(("Search", f'{{"name": "{function["name"]}", "arguments": {function["arguments"]}}}'))
+    if not sections:
+        heading = "AskUser" if "?" in text else ANSWER
+        sections.append((heading, text))
+    return {"role": "assistant", "content": _FORM.write(*sections)}

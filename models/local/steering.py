@@ -16,6 +16,8 @@ _TOKENS_OF_A_MARKER = 12
 
 @dataclass(frozen=True)
 class Steering:
+    """A change to one layer's state, along a vector."""
+
     layer: int
     vector: torch.Tensor
     alpha: float | None
@@ -25,7 +27,8 @@ class Steering:
         vector = self.vector.to(states)
         if self.alpha is not None:
             return states + self.alpha * vector
-        return states - (states @ vector / (vector @ vector))[..., None] * vector
+        along = states @ vector / (vector @ vector)
+        return states - along[..., None] * vector
 
 
 class Headings:
@@ -37,10 +40,13 @@ class Headings:
         self.forming: list[int] = []
 
     def after_token(self, rows: Sequence[Continuation]) -> None:
-        tails = ((place, row.tokens[-_TOKENS_OF_A_MARKER:]) for place, row in enumerate(rows) if not row.is_done)
-        self.forming = [
-            place for place, tail in tails if self._form.is_forming_heading(self._model.tokenizer.decode(tail))
-        ]
+        self.forming = []
+        for place, row in enumerate(rows):
+            if row.is_done:
+                continue
+            tail = self._model.tokenizer.decode(row.tokens[-_TOKENS_OF_A_MARKER:])
+            if self._form.is_forming_heading(tail):
+                self.forming.append(place)
 
     @contextmanager
     def steered(self, steering: Steering | None) -> Generator[None]:
@@ -48,18 +54,24 @@ class Headings:
             if steering and self.forming:
                 states[self.forming, -1] = steering.applied_to(states[self.forming, -1])
 
-        with hooked(self._model, [steering.layer] if steering else [], steer):
+        layers = [steering.layer] if steering else []
+        with hooked(self._model, layers, steer):
             yield
 
 
 @contextmanager
 def hooked(model: LocalModel, layers: Sequence[int], visit: Callable[[int, torch.Tensor], None]) -> Generator[None]:
-    """`visit` gets each layer's output, as rows by positions by width, and may change it in place."""
+    """Calls `visit` after each of these layers, for as long as the block lasts.
+
+    `visit` gets each layer's output, as rows by positions by width, and may change it in place.
+    """
     with ExitStack() as hooks:
         for layer in layers:
 
             def hook(_: Any, __: Any, output: Any, layer: int = layer) -> None:
-                visit(layer, output if isinstance(output, torch.Tensor) else output[0])
+                states = output if isinstance(output, torch.Tensor) else output[0]
+                visit(layer, states)
 
-            hooks.callback(model.layers[layer].register_forward_hook(hook).remove)
+            handle = model.layers[layer].register_forward_hook(hook)
+            hooks.callback(handle.remove)
         yield

@@ -22,6 +22,8 @@ _safetensors: Any = safetensors  # it has no types
 
 
 class Choice(BaseModel, frozen=True):
+    """Where a tool's vector was read: in which layer, and at which token of a heading."""
+
     layer: int
     anchor: Anchor
 
@@ -34,6 +36,8 @@ class _About(BaseModel):
 
 @dataclass(frozen=True)
 class Vectors:
+    """The steering vectors that were fitted on one model."""
+
     model: str
     weights: str
     """The model's fingerprint."""
@@ -47,7 +51,8 @@ class Vectors:
             with _safetensors.safe_open(folder / VECTORS, "pt") as file:
                 about = _About.model_validate_json(file.metadata()["mmtau"])
                 names = file.keys()
-                return cls(about.model, about.weights, about.choices, {name: file.get_tensor(name) for name in names})
+                tensors = {name: file.get_tensor(name) for name in names}
+                return cls(about.model, about.weights, about.choices, tensors)
         except (OSError, ValueError, KeyError, TypeError, _safetensors.SafetensorError):
             raise InputError(f"{folder}: holds no steering vectors. `mmtau toolcalls steer fit` makes them.") from None
 
