@@ -40,7 +40,10 @@ class Audio:
         return len(self.samples) / self.rate
 
     def at(self, rate: int) -> "Audio":
-        return self if rate == self.rate else Audio(_soxr.resample(self.samples, self.rate, rate), rate)
+        """The same sound at another sample rate."""
+        if rate == self.rate:
+            return self
+        return Audio(_soxr.resample(self.samples, self.rate, rate), rate)
 
     def encode(self, encoding: Encoding) -> bytes:
         container, subtype = _FORMATS[encoding]
@@ -50,8 +53,10 @@ class Audio:
 
     @classmethod
     def decode(cls, source: bytes | Path) -> "Audio":
-        with _soundfile.SoundFile(io.BytesIO(source) if isinstance(source, bytes) else source) as file:
-            samples = file.read(min(file.frames, (MAX_SECONDS + 1) * file.samplerate), "float32", always_2d=True)
+        readable = io.BytesIO(source) if isinstance(source, bytes) else source
+        with _soundfile.SoundFile(readable) as file:
+            frames = min(file.frames, (MAX_SECONDS + 1) * file.samplerate)
+            samples = file.read(frames, "float32", always_2d=True)
             return cls(samples.mean(axis=1), file.samplerate)
 
     @classmethod
@@ -75,11 +80,16 @@ def read_audio(path: Path) -> Audio:
 
 
 def write_audio(path: Path | io.BytesIO, channels: Samples, rate: int, suffix: str = "") -> None:
-    """In the format that the name's ending asks for."""
-    suffix = path.suffix.lower() if isinstance(path, Path) else suffix
+    """Writes one or more channels of sound, in the format that the name's ending asks for."""
+    if isinstance(path, Path):
+        suffix = path.suffix.lower()
     if suffix not in (".wav", ".flac", ".mp3", ".ogg", ".opus"):
         raise InputError(f"{path}: end the name in .wav, .flac, .mp3, .ogg or .opus.")
-    container, subtype = _FORMATS["opus"] if suffix == ".opus" else (suffix[1:], None)
+    if suffix == ".opus":
+        container, subtype = _FORMATS["opus"]
+    else:
+        container = suffix.removeprefix(".")
+        subtype = None
     try:
         with _soundfile.SoundFile(path, "w", rate, channels[:1].size, subtype, format=container) as file:
             for start in range(0, len(channels), rate):  # the Vorbis encoder crashes on a long block

@@ -19,6 +19,8 @@ DEFAULT_MODEL = "tts_models/en/vctk/vits"
 
 
 class Coqui:
+    """Speaks text with a Coqui model."""
+
     def __init__(self, name_or_folder: str = DEFAULT_MODEL) -> None:
         """One of Coqui's model names, or a folder with a `config.json` and a `.pth` checkpoint."""
         self._torch = import_extra("torch", "coqui")
@@ -38,7 +40,9 @@ class Coqui:
 
     def speak(self, text: str, voice: int) -> Audio:
         model = self._model
-        options: dict[str, Any] = {"language": "en"} if model.is_multi_lingual else {}
+        options: dict[str, Any] = {}
+        if model.is_multi_lingual:
+            options["language"] = "en"
         if model.is_multi_speaker:
             options["speaker"] = choose_voice(list(model.speakers), voice)
         with self._one_at_a_time:
@@ -51,6 +55,7 @@ def _source(name_or_folder: str) -> dict[str, str]:
     folder = Path(name_or_folder).expanduser()
     if not folder.is_dir():
         return {"model_name": name_or_folder}
-    if not (checkpoints := sorted(folder.glob("*model*.pth"))) or not (folder / "config.json").is_file():
+    checkpoints = sorted(folder.glob("*model*.pth"))
+    if not checkpoints or not (folder / "config.json").is_file():
         raise InputError(f"{folder}: a Coqui model needs config.json and a checkpoint such as model.pth.")
     return {"model_path": str(checkpoints[0]), "config_path": str(folder / "config.json")}

@@ -12,12 +12,16 @@ from .audio import Audio
 
 
 class TTS(Protocol):
+    """A speech synthesiser: it turns text into sound."""
+
     def speak(self, text: str, voice: int) -> Audio:
         """Voice 0 is the agent's. Any other number picks a customer's voice, the same one each time."""
         ...
 
 
 class ASR(Protocol):
+    """A speech recogniser: it turns sound into text."""
+
     def transcribe(self, audio: Audio) -> str:
         """The words in 16 kHz audio, or "" when there are none."""
         ...
@@ -30,17 +34,21 @@ _ENGINES = {
 
 
 def load_tts(name: str) -> TTS:
+    """The synthesiser that `--tts` names: a built-in engine, a server's model, or the user's own code."""
     return _load("tts", name, "speak", "remote:RemoteTTS")
 
 
 def load_asr(name: str) -> ASR:
+    """The recogniser that `--asr` names: a built-in engine, a server's model, or the user's own code."""
     return _load("asr", name, "transcribe", "remote:RemoteASR")
 
 
 def choose_voice(voices: list[str], voice: int) -> str:
-    """The first voice is the agent's, and the customers share the others."""
+    """The voice that a number stands for. The first voice is the agent's, and the customers share the others."""
+    if voice == 0:
+        return voices[0]
     customers = voices[1:] or voices
-    return voices[0] if voice == 0 else customers[voice % len(customers)]
+    return customers[voice % len(customers)]
 
 
 def _load(kind: str, name: str, method: str, remote: str) -> Any:
@@ -50,7 +58,8 @@ def _load(kind: str, name: str, method: str, remote: str) -> Any:
     if engine.lower() not in _ENGINES[kind] and is_model_name(name):
         return _engine(remote)(name)
     hint = "Or name a server's model as NAME@URL, or your own engine as python:module:name."
-    make = _engine(_ENGINES[kind][choose(engine, _ENGINES[kind], f"--{kind} engine", hint)])
+    engine = choose(engine, _ENGINES[kind], f"--{kind} engine", hint)
+    make = _engine(_ENGINES[kind][engine])
     return make(option) if option else make()
 
 

@@ -8,10 +8,15 @@ _SECONDS_BETWEEN = 1.0
 
 
 class Trimmer:
-    """glibc keeps all that each thread has ever freed, which for speech models grows by a gigabyte over a batch."""
+    """Gives freed memory back to the system, at most once a second.
+
+    glibc keeps all that each thread has ever freed, which for speech models grows by a gigabyte over a batch.
+    """
 
     def __init__(self) -> None:
-        self._trim = getattr(ctypes.CDLL(None), "malloc_trim", None) if sys.platform == "linux" else None
+        self._trim = None
+        if sys.platform == "linux":
+            self._trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
         self._last = 0.0
 
     def now_and_then(self) -> None:

@@ -25,6 +25,8 @@ _REPEATABLE = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
 
 
 class Piper:
+    """Speaks text with Piper's voices, loading each when it is first used."""
+
     def __init__(self, voices: str = DEFAULT_VOICES) -> None:
         """`voices`: names on the hub or `.onnx` files, with commas between. The first is the agent's."""
         self._names = [name.strip() for name in voices.split(",")]
@@ -39,13 +41,17 @@ class Piper:
         pause = Audio.silence(PAUSE_SECONDS, speaker.config.sample_rate)
         # Piper reads [[...]] as phonemes.
         sentences = speaker.phonemize(re.sub(r"[\[\]]", " ", text))
-        sounds = [self._sentence(name, tuple(speaker.phonemes_to_ids(phonemes))) for phonemes in sentences if phonemes]
-        parts = [part for sound in sounds for part in (sound, pause.samples)]
-        return Audio(np.concatenate([pause.samples, *parts]), pause.rate)
+        parts = [pause.samples]
+        for phonemes in sentences:
+            if phonemes:
+                sound = self._sentence(name, tuple(speaker.phonemes_to_ids(phonemes)))
+                parts += [sound, pause.samples]
+        return Audio(np.concatenate(parts), pause.rate)
 
     def _synthesise(self, name: str, phoneme_ids: tuple[int, ...]) -> Samples:
         samples = np.asarray(self._voice(name).phoneme_ids_to_audio(list(phoneme_ids), _REPEATABLE), np.float32)
-        return samples * np.float32(0.7 / max(float(np.abs(samples).max()), 1e-3))
+        peak = max(float(np.abs(samples).max()), 1e-3)
+        return samples * np.float32(0.7 / peak)
 
     def _voice(self, name: str) -> PiperVoice:
         with self._loading:
@@ -67,7 +73,8 @@ def _find(name: str) -> tuple[Path, Path]:
         if not all(file.is_file() for file in files):
             raise InputError(f"A Piper voice needs both {name} and {name}.json. Check the path.")
         return files
-    if not (parts := re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", name)):
+    parts = re.fullmatch(r"(([a-z]+)_[A-Z]+)-(\w+)-(\w+)", name)
+    if not parts:
         raise InputError(f"Unknown Piper voice {name!r}. Name it like en_US-john-medium, or give an .onnx file.")
     locale, language, speaker, quality = parts.groups()
     place = f"{language}/{locale}/{speaker}/{quality}/{name}.onnx"

@@ -40,7 +40,8 @@ class _Remote:
             except openai.APIError as raised:
                 error, asked = self._explain(raised)
             refusals += 1
-            failures += error.fault != "rate_limited"
+            if error.fault != "rate_limited":
+                failures += 1
             out_of_time = time.monotonic() - started > SECONDS_TO_WAIT_FOR_A_LIMIT
             if not error.may_pass or failures == ATTEMPTS or out_of_time:
                 raise error
@@ -55,6 +56,8 @@ class _Remote:
 
 
 class RemoteTTS(_Remote):
+    """Speaks text with a model on a server."""
+
     def __init__(self, name: str) -> None:
         """`MODEL#voice,voice` names the voices. The first is the agent's."""
         model, _, voices = name.partition("#")
@@ -71,10 +74,14 @@ class RemoteTTS(_Remote):
 
 
 class RemoteASR(_Remote):
+    """Transcribes sound with a model on a server."""
+
     def transcribe(self, audio: Audio) -> str:
         model = self._endpoint.model
         file = ("utterance.wav", audio.encode("wav"), "audio/wav")
-        english: dict[str, Any] = {"languages": ["en"]} if "gpt-transcribe" in model else {"language": "en"}
+        english: dict[str, Any] = {"language": "en"}
+        if "gpt-transcribe" in model:
+            english = {"languages": ["en"]}
         transcriptions = self._client.audio.transcriptions
         heard = self._answer_to(lambda: transcriptions.create(model=model, file=file, **english))
         return heard if isinstance(heard, str) else heard.text

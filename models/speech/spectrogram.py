@@ -20,22 +20,29 @@ _SWELL = 1.5
 
 
 def log_mel(samples: Samples, seconds: float, bands: int) -> Samples:
-    """`samples`, followed by silence up to `seconds`."""
+    """The spectrogram of `samples`, followed by silence up to `seconds`."""
     frames = 2 * round(seconds * RATE / _HOP / 2)
     padded = np.pad(np.pad(samples, (0, _FRAME)), _FRAME // 2, "reflect")
     windows = sliding_window_view(padded, _FRAME)[::_HOP][:frames]
     power = np.abs(np.fft.rfft(windows * _HANN)) ** 2
     levels = np.full((bands, frames), -10, np.float32)  # the silence needs no transform
     # einsum, because a matrix product would wake BLAS threads that compete with the workers.
-    levels[:, : len(windows)] = np.log10(np.maximum(np.einsum("bf,tf->bt", _mel_filters(bands), power), 1e-10))
+    energies = np.einsum("bf,tf->bt", _mel_filters(bands), power)
+    levels[:, : len(windows)] = np.log10(np.maximum(energies, 1e-10))
     return np.asarray((np.maximum(levels, levels.max() - 8) + 4) / 4, np.float32)
 
 
 def holds_speech(samples: Samples) -> bool:
-    """Speech swells and fades, even far under the noise. Silence and steady noise do neither."""
+    """Whether anyone seems to speak in the sound.
+
+    Speech swells and fades, even far under the noise. Silence and steady noise do neither.
+    """
     whole = samples[: len(samples) // _SYLLABLE * _SYLLABLE].reshape(-1, _SYLLABLE)
     power = np.mean(np.diff(whole) ** 2, axis=1)  # the differences leave out rumble
-    return len(power) > 0 and float(power.max()) > max(_SWELL * float(np.quantile(power, 0.1)), 1e-10)
+    if len(power) == 0:
+        return False
+    background = float(np.quantile(power, 0.1))
+    return float(power.max()) > max(_SWELL * background, 1e-10)
 
 
 def split_at_pauses(samples: Samples) -> list[Samples]:
@@ -57,5 +64,8 @@ def _mel_filters(bands: int) -> Samples:
     mels = np.linspace(0, 15 + math.log(RATE / 2 / 1000) / step, bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
     hertz = np.fft.rfftfreq(_FRAME, 1 / RATE)
-    corners = sliding_window_view(edges, 3)
-    return np.array([np.interp(hertz, c, [0, 2 / (c[2] - c[0]), 0]) for c in corners], np.float32)
+    triangles = [
+        np.interp(hertz, [low, middle, high], [0, 2 / (high - low), 0])
+        for low, middle, high in sliding_window_view(edges, 3)
+    ]
+    return np.array(triangles, np.float32)

@@ -42,10 +42,13 @@ class _Guess:
     @property
     def doubtful(self) -> bool:
         raw = self.text.encode()
-        return self.ran_on or self.confidence < _LOW_CONFIDENCE or len(raw) > _REPETITIVE * len(zlib.compress(raw))
+        is_repetitive = len(raw) > _REPETITIVE * len(zlib.compress(raw))
+        return self.ran_on or self.confidence < _LOW_CONFIDENCE or is_repetitive
 
 
 class Whisper:
+    """Transcribes sound with Whisper. This is the default recogniser."""
+
     has_own_queue = True
 
     def __init__(self, size_or_folder: str = "base") -> None:
@@ -57,12 +60,15 @@ class Whisper:
         self._batcher = Batcher(self._decode, self._model.num_workers, LARGEST_BATCH)
 
     def transcribe(self, audio: Audio) -> str:
-        return " ".join(filter(None, map(self._transcribe_piece, split_at_pauses(audio.at(RATE).samples))))
+        pieces = split_at_pauses(audio.at(RATE).samples)
+        texts = [self._transcribe_piece(piece) for piece in pieces]
+        return " ".join(text for text in texts if text)
 
     def _transcribe_piece(self, samples: Samples) -> str:
         if not holds_speech(samples):
             return ""  # Whisper would make a sentence up
-        window = next((size for size in WINDOWS if size >= len(samples) / RATE + SILENCE_AFTER), FULL_WINDOW)
+        needed = len(samples) / RATE + SILENCE_AFTER
+        window = next((size for size in WINDOWS if size >= needed), FULL_WINDOW)
         guess = self._batcher.do((samples, window), window)
         if guess.doubtful and window < FULL_WINDOW:
             guess = self._batcher.do((samples, FULL_WINDOW), FULL_WINDOW)

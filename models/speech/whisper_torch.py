@@ -32,9 +32,12 @@ _RENAMED = {
 
 
 class OpenAIWhisper:
+    """Transcribes sound with OpenAI's own library, one utterance at a time."""
+
     def __init__(self, size_or_path: str = "base") -> None:
         """A size, a folder in Hugging Face's layout, or one of the library's own `.pt` files."""
-        whisper, torch = (import_extra(module, "openai-whisper") for module in ("whisper", "torch"))
+        whisper = import_extra("whisper", "openai-whisper")
+        torch = import_extra("torch", "openai-whisper")
         self._on_gpu: bool = torch.cuda.is_available()
         if size_or_path.endswith(".pt") and Path(size_or_path).is_file():
             model = whisper.load_model(size_or_path)

@@ -29,7 +29,8 @@ def find_weights(size_or_folder: str) -> Path:
             raise InputError(f"{folder}: not a whole Whisper model. It lacks {', '.join(missing)}.")
         return folder
     size = choose(size_or_folder, SIZES, "Whisper size", "Or give the folder of a model.")
-    return [fetch(f"openai/whisper-{size}", name) for name in _FILES][-1].parent
+    fetched = [fetch(f"openai/whisper-{size}", name) for name in _FILES]
+    return fetched[-1].parent
 
 
 def converted(source: Path) -> Path:
@@ -53,6 +54,7 @@ def converted(source: Path) -> Path:
 
 
 def read_weights(source: Path) -> dict[str, Any]:
+    """A checkpoint's arrays, by their names without the leading `model.`."""
     import safetensors.numpy
 
     library: Any = safetensors.numpy
@@ -61,6 +63,7 @@ def read_weights(source: Path) -> dict[str, Any]:
 
 
 def read_settings(source: Path, name: str) -> dict[str, Any]:
+    """One of a checkpoint's JSON files, such as `config`."""
     return json.loads((source / f"{name}.json").read_text("utf-8"))
 
 
@@ -72,14 +75,19 @@ def _convert(source: Path, target: Path) -> None:
     sizes = read_settings(source, "config")
     decoding = read_settings(source, "generation_config")
     spec = specs.WhisperSpec(
-        *(sizes[f"{half}_{count}"] for half in ("encoder", "decoder") for count in ("layers", "attention_heads"))
+        sizes["encoder_layers"],
+        sizes["encoder_attention_heads"],
+        sizes["decoder_layers"],
+        sizes["decoder_attention_heads"],
     )
     weights = read_weights(source)
     for part, names in _parts(spec):
         _fill(part, [(weights[f"{name}.weight"], weights.get(f"{name}.bias")) for name in names])
     for half in ("encoder", "decoder"):
         getattr(spec, half).position_encodings.encodings = weights[f"{half}.embed_positions.weight"]
-    spec.decoder.embeddings.weight = spec.decoder.projection.weight = weights["decoder.embed_tokens.weight"]
+    embeddings = weights["decoder.embed_tokens.weight"]
+    spec.decoder.embeddings.weight = embeddings
+    spec.decoder.projection.weight = embeddings
 
     library: Any = tokenizers
     tokenizer = library.Tokenizer.from_file(str(source / "tokenizer.json"))
@@ -119,7 +127,8 @@ def _parts(spec: Any) -> list[tuple[Any, list[str]]]:
 
 def _fill(part: Any, modules: list[tuple[Any, Any]]) -> None:
     weight = np.concatenate([matrix for matrix, _ in modules])
-    bias = np.concatenate([np.zeros(len(m), m.dtype) if b is None else b for m, b in modules])
+    biases = [np.zeros(len(matrix), matrix.dtype) if bias is None else bias for matrix, bias in modules]
+    bias = np.concatenate(biases)
     if hasattr(part, "gamma"):
         part.gamma = weight
         part.beta = bias
