@@ -9,8 +9,15 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 
+def _is_taken(result: Future[Result]) -> bool:
+    return result.running() or result.done()
+
+
 class Batcher(Generic[Job, Result]):
-    """It has no threads and never waits for a batch to fill: whoever gets a free worker takes the others along."""
+    """Groups the jobs that several threads ask for into batches.
+
+    It has no threads and never waits for a batch to fill: whoever gets a free worker takes the others along.
+    """
 
     def __init__(self, work: Callable[[Sequence[Job]], Sequence[Result]], workers: int, largest: int) -> None:
         self._work = work
@@ -20,12 +27,12 @@ class Batcher(Generic[Job, Result]):
         self._changed = threading.Condition()
 
     def do(self, job: Job, kind: Hashable) -> Result:
-        """Only jobs of one kind share a batch."""
+        """Waits for the job to be done, and returns its result. Only jobs of one kind share a batch."""
         result = Future[Result]()
         with self._changed:
             self._waiting.append((kind, job, result))
-            self._changed.wait_for(lambda: result.running() or result.done() or self._is_next(result))
-            batch = [] if result.running() or result.done() else self._take(kind)
+            self._changed.wait_for(lambda: _is_taken(result) or self._is_next(result))
+            batch = [] if _is_taken(result) else self._take(kind)
         if batch:
             self._run(batch)
         return result.result()
@@ -44,7 +51,8 @@ class Batcher(Generic[Job, Result]):
 
     def _run(self, batch: list[tuple[Job, Future[Result]]]) -> None:
         try:
-            for (_, result), value in zip(batch, self._work([job for job, _ in batch]), strict=True):
+            values = self._work([job for job, _ in batch])
+            for (_, result), value in zip(batch, values, strict=True):
                 result.set_result(value)
         except BaseException as error:
             for _, result in batch:

@@ -5,8 +5,9 @@ from collections.abc import Awaitable, Callable
 
 
 class Budget:
-    """Work starts only if the money would cover it and all that is under way, each at the dearest cost so far.
+    """Stops starting work when a sum of money may not cover it.
 
+    Work starts only if the money would cover it and all that is under way, each at the dearest cost so far.
     So that the first few cannot overshoot together, no more are ever under way than have finished.
     """
 
@@ -16,7 +17,8 @@ class Budget:
         self.is_used_up = False
         self._met_unknown_cost = False
         self._dearest = 0.0
-        self._under_way = self._finished = 0
+        self._under_way = 0
+        self._finished = 0
         self._changed = asyncio.Condition()
         self._in_order = asyncio.Lock()
 
@@ -39,15 +41,17 @@ class Budget:
             self._under_way += 1
         cost = await work()
         async with self._changed:
-            # What was free, as a cached dialogue is, says nothing of what the next will cost.
-            self._under_way = self._under_way - 1
-            self._finished = self._finished + bool(cost)
-            self.spent += cost or 0
-            self._dearest = max(self._dearest, cost or 0)
-            self._met_unknown_cost |= cost is None
-            self.is_used_up |= cost is None
+            self._under_way -= 1
+            if cost is None:
+                self._met_unknown_cost = True
+                self.is_used_up = True
+            elif cost:  # what was free, as a cached dialogue is, says nothing of what the next will cost
+                self._finished += 1
+                self.spent += cost
+                self._dearest = max(self._dearest, cost)
             self._changed.notify_all()
 
     def _has_room(self) -> bool:
-        affordable = self.spent < self.dollars and self.spent + (self._under_way + 1) * self._dearest <= self.dollars
+        expected = self.spent + (self._under_way + 1) * self._dearest
+        affordable = self.spent < self.dollars and expected <= self.dollars
         return affordable and not self.is_used_up and self._under_way < max(1, self._finished)

@@ -31,6 +31,8 @@ _FAULTS_OF_THE_MODEL: dict[Cause | None, Finish] = {"cap_used_up": "cut_off", "m
 
 
 class ChatModel:
+    """A model that can be asked for replies, whichever API or server it is behind."""
+
     def __init__(
         self,
         endpoint: Endpoint,

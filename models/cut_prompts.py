@@ -12,7 +12,10 @@ SMALLEST_CACHED_PROMPT = 100
 
 
 def looks_cut(messages: Sequence[ChatMessage], tokens_read: int, more_than: int, counts_are_sound: bool) -> bool:
-    """A cut shows as a prompt that has stopped growing, or as too few tokens for its text."""
+    """Whether the server seems to have read only part of the prompt.
+
+    A cut shows as a prompt that has stopped growing, or as too few tokens for its text.
+    """
     if not tokens_read or not (counts_are_sound or tokens_read >= _SMALLEST_CONTEXT):
         return False
     if counts_are_sound and tokens_read <= more_than:

@@ -21,9 +21,11 @@ T = TypeVar("T")
 LONG_PROMPT_TOKENS = 8000
 REPLY_TOKENS = 200
 _TOOLS = [
-    {"type": "function", "function": {"name": name, "description": about, "parameters": parameters}}
+    {
+        "type": "function",
+        "function": {"name": name, "description": about, "parameters": strict_object(order_id={"type": "string"})},
+    }
     for name, about in (("get_order", "Look an order up."), ("cancel_order", "Cancel an order."))
-    for parameters in [strict_object(order_id={"type": "string"})]
 ]
 _ERRANDS = ("Look up order W123.", "Cancel order W456 now. I confirm it.", "What is the status of order W789?")
 _SYSTEM = "You are a shop's agent. Use a tool for every request."
@@ -31,6 +33,8 @@ _LONG_ERRAND = "Write the numbers from one to forty in words, with commas betwee
 
 
 class Finding(BaseModel, frozen=True, defer_build=True):
+    """The answer to one question about a server."""
+
     question: str
     fine: bool | None
     """None when it could not be told."""
@@ -38,6 +42,8 @@ class Finding(BaseModel, frozen=True, defer_build=True):
 
 
 class Diagnosis(BaseModel, frozen=True, defer_build=True):
+    """All that `mmtau doctor` found out about a model's server, and its advice."""
+
     serving: Serving
     findings: tuple[Finding, ...]
     protocols: dict[ToolProtocol, dict[str, int]]
@@ -71,8 +77,10 @@ async def diagnose(model: ChatModel) -> Diagnosis:
     if known and (tools.fine is False or protocols["native"].get("text_call")):
         advice.append(f"For native calls: {known.for_tools}")
     if context.fine is False:
-        how = " Set OLLAMA_CONTEXT_LENGTH, or num_ctx in the Modelfile." if serving.server == "Ollama" else ""
-        advice.append(f"Give the server a context of 16,000 tokens or more, or dialogues will end unscored.{how}")
+        fix = "Give the server a context of 16,000 tokens or more, or dialogues will end unscored."
+        if serving.server == "Ollama":
+            fix += " Set OLLAMA_CONTEXT_LENGTH, or num_ctx in the Modelfile."
+        advice.append(fix)
     if serving.shutdown:
         advice.append(str(Shutdown(model.endpoint.model, serving.shutdown)))
     return Diagnosis(serving=serving, findings=tuple(findings), protocols=protocols, advice=tuple(advice))
@@ -95,6 +103,11 @@ async def _outcome(request: Awaitable[T]) -> T | ServerError:
         return error
 
 
+def _fine_after(error: ServerError) -> bool | None:
+    """An error that may pass leaves the question open."""
+    return None if error.may_pass else False
+
+
 async def _send_as_written(model: ChatModel, body: dict[str, Any]) -> Any:
     """Past all that mmtau repairs and renames, to see what the server itself does. The answer's body, or the error."""
     answer = await _outcome(model.connection.post(model.codec, body, TIMEOUT_SECONDS, PROBE_ATTEMPTS))
@@ -107,7 +120,9 @@ def _brief_body(model: ChatModel, messages: list[ChatMessage], tool_config: Tool
 
 
 def _basics(model: ChatModel, serving: Serving) -> list[Finding]:
-    same = None if serving.model == "unknown" else model.endpoint.model.casefold() in serving.model.casefold()
+    same = None
+    if serving.model != "unknown":
+        same = model.endpoint.model.casefold() in serving.model.casefold()
     counted = "yes" if serving.counts_tokens else "no, so costs are unknown and silent cuts cannot be seen"
     return [
         Finding(question="Does the model that was named answer?", fine=same, detail=f"it answers as {serving.model}"),
@@ -135,7 +150,7 @@ async def _cap_is_honoured(model: ChatModel, body: dict[str, Any], name: str, ca
     if isinstance(answer, ServerError):
         if answer.cause == "cap_used_up":
             return Finding(question=question, fine=True, detail="yes")
-        return Finding(question=question, fine=None if answer.may_pass else False, detail=answer.message)
+        return Finding(question=question, fine=_fine_after(answer), detail=answer.message)
     completion = model.codec.decode(answer, "call")
     if completion.tokens.output > cap:
         return Finding(question=question, fine=False, detail="ignored")
@@ -148,15 +163,16 @@ async def _tools_arrive(model: ChatModel) -> Finding:
     question = "Do native tools reach the model?"
     offered = await _outcome(probe(model, ToolConfig(_TOOLS)))
     if isinstance(offered, ServerError):
-        return Finding(question=question, fine=None if offered.may_pass else False, detail=str(offered))
+        return Finding(question=question, fine=_fine_after(offered), detail=str(offered))
     plain = await _outcome(probe(model))
     if isinstance(plain, ServerError):
         return Finding(question=question, fine=None, detail=str(plain))
     if not model.counts_tokens:
         return Finding(question=question, fine=None, detail="they are accepted")
     added = offered.tokens.input - plain.tokens.input
-    detail = f"yes: they add {added} tokens" if added > 0 else "no: they are accepted, then silently dropped"
-    return Finding(question=question, fine=added > 0, detail=detail)
+    if added > 0:
+        return Finding(question=question, fine=True, detail=f"yes: they add {added} tokens")
+    return Finding(question=question, fine=False, detail="no: they are accepted, then silently dropped")
 
 
 async def _broken_history(model: ChatModel) -> Finding:
@@ -179,9 +195,10 @@ async def _schemas_hold(model: ChatModel) -> Finding:
     shape = JsonShape("probe", strict_object(colour={"type": "string", "enum": ["mauve"]}), strict=True)
     reply = await _ask(model, [UserMessage("Say hello.")], NO_TOOLS, shape)
     if isinstance(reply, ServerError):
-        return Finding(question=question, fine=None if reply.may_pass else False, detail=str(reply))
-    fine = find_json(reply.text) == {"colour": "mauve"}
-    return Finding(question=question, fine=fine, detail="yes" if fine else "no: the reply did not fit")
+        return Finding(question=question, fine=_fine_after(reply), detail=str(reply))
+    if find_json(reply.text) == {"colour": "mauve"}:
+        return Finding(question=question, fine=True, detail="yes")
+    return Finding(question=question, fine=False, detail="no: the reply did not fit")
 
 
 async def _long_prompt(model: ChatModel) -> Finding:
@@ -192,7 +209,8 @@ async def _long_prompt(model: ChatModel) -> Finding:
     messages = [*talk * (LONG_PROMPT_TOKENS // 200), UserMessage("Say OK.")]
     reply = await _outcome(ask_briefly(model, messages, more_tokens_than=LONG_PROMPT_TOKENS - 1))
     if isinstance(reply, ServerError):
-        return Finding(question=question, fine=False if reply.fault == "context_overflow" else None, detail=str(reply))
+        fine = False if reply.fault == "context_overflow" else None
+        return Finding(question=question, fine=fine, detail=str(reply))
     if not model.counts_tokens:
         return Finding(question=question, fine=None, detail="accepted")
     return Finding(question=question, fine=True, detail="yes")

@@ -26,8 +26,8 @@ def embed(texts: Sequence[str]) -> Vectors:
     for start in range(0, len(texts), BATCH):
         places = shortest_first[start : start + BATCH]
         encoded = tokenizer.encode_batch([texts[place][: 20 * MAX_TOKENS] for place in places])
-        ids = np.array([e.ids for e in encoded], np.int64)
-        mask = np.array([e.attention_mask for e in encoded], np.int64)
+        ids = np.array([encoding.ids for encoding in encoded], np.int64)
+        mask = np.array([encoding.attention_mask for encoding in encoded], np.int64)
         states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids})[0]
         vectors[places] = (states * mask[..., None]).sum(axis=1)
     return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

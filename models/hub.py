@@ -7,11 +7,15 @@ from ..inputs.errors import InputError
 
 
 def fetch(repository: str, filename: str) -> Path:
-    """The hub's client shows a progress bar, and moves a file into its cache only when it is whole."""
+    """The path of a file from the hub, which is downloaded unless it is cached.
+
+    The hub's client shows a progress bar, and moves a file into its cache only when it is whole.
+    """
     import huggingface_hub
 
     hub: Any = huggingface_hub
-    if isinstance(cached := hub.try_to_load_from_cache(repository, filename), str):
+    cached = hub.try_to_load_from_cache(repository, filename)
+    if isinstance(cached, str):
         return Path(cached)
     try:
         return Path(hub.hf_hub_download(repository, filename))

@@ -10,12 +10,16 @@ CORES_VARIABLE = "MMTAU_CORES"
 
 
 def cores() -> int:
+    """How many cores this process may use, unless MMTAU_CORES gives another number."""
     if os.environ.get(CORES_VARIABLE, "").isdecimal():
         return max(1, int(os.environ[CORES_VARIABLE]))
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def import_extra(module: str, extra: str) -> Any:
+    """Imports an optional library, or raises an InputError that names the extra to install."""
     try:
         return import_module(module)
     except ImportError as error:

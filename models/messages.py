@@ -9,6 +9,8 @@ Api = Literal["chat", "responses", "messages"]
 
 @dataclass(frozen=True, slots=True)
 class RequestedCall:
+    """A tool call that a model asked for."""
+
     id: str
     name: str
     arguments: Any
@@ -25,6 +27,8 @@ class RequestedCall:
 
 @dataclass(frozen=True, slots=True)
 class TextMessage:
+    """A message that is only text, parts of which a provider may cache."""
+
     text: str
     cache_points: tuple[int, ...] = ()
     """Places in the text. Up to each, other requests have the same prompt, so a provider may cache that much."""
@@ -44,12 +48,12 @@ class TextMessage:
 
 @dataclass(frozen=True, slots=True)
 class SystemMessage(TextMessage):
-    pass
+    """The instructions that open a conversation."""
 
 
 @dataclass(frozen=True, slots=True)
 class UserMessage(TextMessage):
-    pass
+    """What is said to the model."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +66,8 @@ class Original:
 
 @dataclass(frozen=True, slots=True)
 class AssistantMessage:
+    """What the model said, and the tool calls that it asked for."""
+
     text: str
     calls: tuple[RequestedCall, ...] = ()
     original: Original | None = None
@@ -75,6 +81,8 @@ class AssistantMessage:
 
 @dataclass(frozen=True, slots=True)
 class ToolResultMessage:
+    """The result of one tool call, as it goes back to the model."""
+
     call_id: str
     text: str
 

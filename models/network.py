@@ -16,7 +16,8 @@ def proxy_for(url: str) -> str | None:
     if proxy_bypass(parts.netloc):
         return None
     proxies = getproxies()
-    proxy = proxies.get("https" if parts.scheme in ("https", "wss") else "http") or proxies.get("all")
+    scheme = "https" if parts.scheme in ("https", "wss") else "http"
+    proxy = proxies.get(scheme) or proxies.get("all")
     if proxy and "://" not in proxy:
         return f"http://{proxy}"
     return proxy
@@ -34,7 +35,8 @@ def unreachable(url: str, error: BaseException, proxy: str | None) -> ServerErro
     said = next((str(cause) for cause in reversed(causes) if str(cause)), type(error).__name__)
     if proxy:
         login, _, host = urlsplit(proxy).netloc.rpartition("@")
-        said = said.replace(f"{login}@", "") if login else said
+        if login:
+            said = said.replace(f"{login}@", "")
         fix = "Check the proxy in HTTPS_PROXY or HTTP_PROXY, or name this server in NO_PROXY."
         return ServerError("server_unreachable", f"{url} was not reached through the proxy {host}: {said}", fix=fix)
     fix = "Start the server, or correct its address."

@@ -118,7 +118,9 @@ class Pacer:
         self._note_limits(admission, headers)
         if admission.pauses < self._pauses:  # it was on its way before the pause began, so it is no news
             return True
-        stall = self._stall = self._stall or _Stall(now)
+        if not self._stall:
+            self._stall = _Stall(now)
+        stall = self._stall
         stall.refusals += 1
         stalled = now - stall.since
         if stall.refusals >= FEWEST_REFUSALS_TO_GIVE_UP and stalled > PATIENCE_SECONDS:
@@ -130,7 +132,8 @@ class Pacer:
         else:
             pause = min(max(SHORTEST_PAUSE, self._gap / 2, stalled / 2), LONGEST_PAUSE)
         self._pauses += 1
-        self._not_before = stall.until = now + pause
+        stall.until = now + pause
+        self._not_before = stall.until
         # So that the next refusal is back before another request follows it.
         self._gap = max(self._gap, min(now - admission.at, _LONGEST_ROUND_TRIP))
         return True
@@ -200,11 +203,12 @@ _PACERS = WeakValueDictionary[Hashable, Pacer]()
 
 
 def pacer_for(model: str, account: Hashable) -> Pacer:
-    """All roles that use one model on one account share its limit."""
+    """The pacer that all roles share when they use one model on one account."""
     return _PACERS.setdefault((asyncio.get_running_loop(), model, account), Pacer(model))
 
 
 def slowdowns() -> list[Slowdown]:
     """The limits that are holding requests back in this process."""
     pacers = (reference() for reference in _PACERS.valuerefs())
-    return [found for pacer in pacers if pacer and (found := pacer.slowdown())]
+    found = [pacer.slowdown() for pacer in pacers if pacer]
+    return [slowdown for slowdown in found if slowdown]

@@ -10,14 +10,15 @@ MAX_JSON_STARTS = 50
 
 
 def storable(text: str) -> str:
-    """A JSON escape can spell half of a character, which UTF-8 cannot hold."""
+    """The text as UTF-8 can hold it. A JSON escape can spell half of a character, which it cannot."""
     return text.encode(errors="replace").decode()
 
 
 def plain_json(text: str) -> Any:
     """The value, as a record can hold it. None if the text is no JSON, or is nested past the limit."""
     try:
-        value = json.loads(storable(json.dumps(json.loads(text), ensure_ascii=False, allow_nan=False)))
+        unescaped = json.dumps(json.loads(text), ensure_ascii=False, allow_nan=False)
+        value = json.loads(storable(unescaped))
         check_size(value, "")
     except (ValueError, RecursionError, InputError):
         return None

@@ -28,14 +28,19 @@ class Rates(Form):
     def of(self, tokens: Tokens) -> float:
         """In dollars. Reasoning is part of the output."""
         fresh = tokens.input - tokens.cache_read - tokens.cache_write
+        read_rate = self.input if self.cache_read is None else self.cache_read
+        write_rate = self.input if self.cache_write is None else self.cache_write
         cost = fresh * self.input + tokens.output * self.output
-        cost += tokens.cache_read * (self.input if self.cache_read is None else self.cache_read)
-        cost += tokens.cache_write * (self.input if self.cache_write is None else self.cache_write)
+        cost += tokens.cache_read * read_rate
+        cost += tokens.cache_write * write_rate
         return cost / 1e6
 
 
 class Price(Rates):
-    """`2/8` is short for `{input: 2, output: 8}`, and `2/8/0.2/2.5` adds reading and writing the cache."""
+    """What a model's tokens cost.
+
+    `2/8` is short for `{input: 2, output: 8}`, and `2/8/0.2/2.5` adds reading and writing the cache.
+    """
 
     above: dict[int, Rates] = Field(default_factory=dict[int, Rates])
     """Other rates for the whole of a request whose prompt has more tokens than this."""
@@ -95,5 +100,8 @@ def _rates_above(size: int, listed: dict[str, Any]) -> dict[str, Any]:
     for name, price in listed.items():
         if price is not None:
             reached = [tier.price for tier in getattr(price, "tiers", ()) if tier.start <= size]
-            rates[name] = float(reached[-1] if reached else getattr(price, "base", price))
+            if reached:
+                rates[name] = float(reached[-1])
+            else:
+                rates[name] = float(getattr(price, "base", price))
     return rates

@@ -11,7 +11,10 @@ _OPENINGS_REMEMBERED = 4096
 
 
 class SharedOpenings:
-    """A cache holds a prompt only once it has been answered, so requests that are sent together each pay in full."""
+    """Holds back requests that open alike until the first of them is answered.
+
+    A cache holds a prompt only once it has been answered, so requests that are sent together each pay in full.
+    """
 
     def __init__(self) -> None:
         self._answered = OrderedDict[int, asyncio.Event]()

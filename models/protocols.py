@@ -51,8 +51,11 @@ class ToolConfig:
         if not self.is_constrained:
             return None
         functions = (tool["function"] for tool in self.tools)
-        calls = [strict_object(name={"enum": [f["name"]]}, arguments=f["parameters"]) for f in functions]
-        return JsonShape("action", strict_object(action={"anyOf": [*calls, strict_object(say={"type": "string"})]}))
+        calls = [
+            strict_object(name={"enum": [function["name"]]}, arguments=function["parameters"]) for function in functions
+        ]
+        speech = strict_object(say={"type": "string"})
+        return JsonShape("action", strict_object(action={"anyOf": [*calls, speech]}))
 
     def results(self, results: Sequence[tuple[str, str]]) -> list[ChatMessage]:
         """The messages that carry each call's id and result back."""
@@ -65,9 +68,11 @@ NO_TOOLS = ToolConfig()
 
 
 def strict_object(**properties: Any) -> dict[str, Any]:
+    """The JSON Schema of an object that has all these properties and no others."""
     return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
 
 @cache
 def read_prompt(name: str) -> str:
+    """The text of one of the files in `prompts/`."""
     return (Path(__file__).with_name("prompts") / f"{name}.md").read_text("utf-8")

@@ -37,11 +37,15 @@ class Allowance:
 
     def __str__(self) -> str:
         is_daily = self.limit / self.refill_a_second > _SECONDS_IN["hour"]
-        return f"{self.limit:,.0f} {self.unit} a {'day' if is_daily else 'minute'}"
+        period = "day" if is_daily else "minute"
+        return f"{self.limit:,.0f} {self.unit} a {period}"
 
 
 def allowances_in(headers: Mapping[str, str]) -> list[Allowance]:
-    """`headers` has its names in lower case. A limit counts only with the time that it takes to refill."""
+    """The limits that a reply's headers state.
+
+    `headers` has its names in lower case. A limit counts only with the time that it takes to refill.
+    """
     found: list[Allowance] = []
     for unit, name in _HEADERS:
         if name.format("reset") not in headers:
@@ -58,7 +62,10 @@ def allowances_in(headers: Mapping[str, str]) -> list[Allowance]:
 
 
 def asked_wait(headers: Mapping[str, str], words: str = "", details: Sequence[dict[str, Any]] = ()) -> float | None:
-    """In seconds, from the most exact place that names a wait. Retry-After comes last, as it is rounded up."""
+    """The seconds that a service asks us to wait, from the most exact place that names them.
+
+    Retry-After comes last, as it is rounded up.
+    """
     exact = [_duration(str(detail["retryDelay"])) for detail in details if "retryDelay" in detail]
     if said := _TRY_AGAIN.search(words):
         exact.append(_duration(said[1]))
@@ -82,13 +89,16 @@ def exceeds_limit(words: str) -> bool:
 def limit_named_in(words: str, details: Sequence[dict[str, Any]] = ()) -> str | None:
     """Such as `30,000 tokens a minute`, if a refusal says which limit was reached."""
     if named := _OPENAI_LIMIT.search(words):
-        return f"{int(named[3]):,} {named[1]} a {'day' if named[2] == 'day' else 'minute'}"
+        unit, per, amount = named.groups()
+        period = "day" if per == "day" else "minute"
+        return f"{int(amount):,} {unit} a {period}"
     if named := _ANTHROPIC_LIMIT.search(words):
         return f"{named[1]} {named[2]} a minute"
     for detail in details:
         quota = str(detail.get("quotaId"))
         if "PerMinute" in quota and str(detail.get("quotaValue")).isdecimal():
-            return f"{int(detail['quotaValue']):,} {'tokens' if 'Token' in quota else 'requests'} a minute"
+            unit = "tokens" if "Token" in quota else "requests"
+            return f"{int(detail['quotaValue']):,} {unit} a minute"
     return None
 
 

@@ -37,6 +37,8 @@ _OVERFLOW = re.compile(
 
 @dataclass(frozen=True)
 class Refusal:
+    """What a service said when it refused a request, in the same form for every service."""
+
     status: int
     words: str
     """The service's message, with that of the service behind it."""
@@ -99,7 +101,9 @@ class Refusal:
         if self.status >= 500 or self.status in (408, 409):
             if "--jinja" in words:  # llama.cpp's refusal of tools
                 return "server_rejected", None
-            return "server_unreachable", "no_choices" if "no_choices" in self.codes else None
+            if "no_choices" in self.codes:
+                return "server_unreachable", "no_choices"
+            return "server_unreachable", None
         if self.status == 401 or _BAD_KEY.search(self.codes) or _BAD_KEY_WORDS.search(words):
             return "key_refused", None
         if cause := self._cause_of_rejection(everything):

@@ -18,6 +18,8 @@ NOTHING_TO_USE: tuple[CallOutcome, ...] = ("empty", "cut_off", "malformed_call")
 
 @dataclass(frozen=True, slots=True)
 class Reply:
+    """A model's reply as players and judges use it: its words, its tool calls and its outcome."""
+
     text: str
     """Without the model's reasoning, and without calls that were written as text."""
     calls: tuple[RequestedCall, ...]
@@ -42,7 +44,10 @@ def read_reply(completion: Completion, tool_config: ToolConfig, call_prefix: str
         spoken = ""
         calls = ()
     elif tool_config.tools and not calls:
-        spoken, written = _constrained(text) if tool_config.is_constrained else split_calls(text, tool_config.names)
+        if tool_config.is_constrained:
+            spoken, written = _constrained(text)
+        else:
+            spoken, written = split_calls(text, tool_config.names)
         calls = tuple(
             requested_call(f"{call_prefix}_{place}", call["name"], call["arguments"])
             for place, call in enumerate(written)
@@ -82,4 +87,6 @@ def _constrained(text: str) -> tuple[str, list[Written]]:
         return "", [call]
     if isinstance(action, dict) and "say" in action:
         return text_of(cast(dict[str, Any], action)["say"]).strip(), []
-    return split_calls(f"<tool_call>{text}" if text.startswith(("{", "`")) else text, ())
+    if text.startswith(("{", "`")):
+        text = f"<tool_call>{text}"
+    return split_calls(text, ())

@@ -12,6 +12,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class ReplyCache:
+    """A folder of replies, each in a file that is named after its request."""
+
     folder: Path
     scope: str
     """Part of every key, and different for each trial, so that the cache never makes two trials the same."""
@@ -25,13 +27,14 @@ CACHE = ContextVar[ReplyCache | None]("the cache of the dialogue being played", 
 
 
 def recall(path: Path) -> Any:
-    """None if there is nothing, or nothing whole."""
+    """The reply that is cached at a path. None if there is nothing, or nothing whole."""
     with suppress(OSError, ValueError):
         return json.loads(path.read_bytes())
     return None
 
 
 def remember(path: Path, answer: Any) -> None:
+    """Caches a reply, so that a reader finds all of it or nothing."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
     draft.write_text(json.dumps(answer), "ascii")

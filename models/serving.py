@@ -1,6 +1,6 @@
 """The short check that every model gets before a batch: can it be used, and what serves it?"""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -33,6 +33,8 @@ _SHUTDOWN_KEYS = ("shutdown_date", "retires_at")
 
 @dataclass(frozen=True)
 class KnownServer:
+    """How to recognise a kind of server, ask for its version, and make it take tools."""
+
     owner: str
     """Its `owned_by` in the list of models."""
     version_at: str
@@ -68,7 +70,9 @@ class Serving(BaseModel, frozen=True, defer_build=True):
     def __str__(self) -> str:
         server = " ".join(part for part in (self.server, self.version) if part != "unknown") or self.url
         served = f"{server}, through {CODECS[self.api].title}"
-        return f"{served}, {self.tool_protocol} tools" if self.tool_protocol else served
+        if self.tool_protocol:
+            served += f", {self.tool_protocol} tools"
+        return served
 
 
 async def ask_briefly(
@@ -123,13 +127,20 @@ def keep_earlier_api(model: ChatModel, earlier: Serving | None) -> None:
 
 
 async def check_serving(model: ChatModel, role: str, tool_config: ToolConfig = NO_TOOLS) -> Serving:
-    """Settles the model's API. Raises InputError for what would spoil every dialogue."""
+    """Checks that a model can be used, settles its API, and says how it is served.
+
+    Raises InputError for what would spoil every dialogue.
+    """
     unusable = f"The {role} model {model.endpoint.model!r} cannot be used"
     try:
         asked = await probe(model, tool_config)
         plain = await probe(model) if tool_config.tools else asked
         grew = asked.tokens.input > plain.tokens.input > 0
-        model.counts_tokens = grew or (await probe(model, system=_PADDING)).tokens.input > plain.tokens.input > 0
+        if grew:
+            model.counts_tokens = True
+        else:
+            padded = await probe(model, system=_PADDING)
+            model.counts_tokens = padded.tokens.input > plain.tokens.input > 0
     except ServerError as error:
         fix = error.fix or _advice(error, tool_config)
         raise InputError(f"{unusable} through {model.codec.title}: {error.message}\n{fix}") from None
@@ -155,11 +166,13 @@ async def identify(model: ChatModel, reply: Reply) -> tuple[str, str]:
     if model.endpoint.provider not in (None, "ollama"):
         return model.endpoint.provider, reply.fingerprint or "unknown"
     listed = await model.connection.look_up(model.codec, "/models")
-    owner = "library" if reply.fingerprint == "fp_ollama" else _dig(lambda: listed["data"][0]["owned_by"])
+    owner = _text_at(listed, "data", 0, "owned_by")
+    if reply.fingerprint == "fp_ollama":
+        owner = "library"
     for name, known in KNOWN_SERVERS.items():
         if known.owner == owner:
             about = await model.connection.look_up(model.codec, known.version_at)
-            return name, _dig(lambda about=about, key=known.version_key: about[key])
+            return name, _text_at(about, known.version_key)
     return "unknown", reply.fingerprint or "unknown"
 
 
@@ -174,9 +187,11 @@ async def _shutdown_day(model: ChatModel, reply: Reply) -> date | None:
     return known.day if known else None
 
 
-def _dig(find: Callable[[], Any]) -> str:
+def _text_at(value: Any, *keys: str | int) -> str:
     try:
-        return str(find())[:80]
+        for key in keys:
+            value = value[key]
+        return str(value)[:80]
     except (LookupError, TypeError):
         return "unknown"
 

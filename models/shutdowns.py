@@ -12,6 +12,8 @@ from .endpoints import ModelName
 
 @dataclass(frozen=True)
 class Shutdown:
+    """The day on which a model's provider will stop serving it."""
+
     model: str
     day: date
 
@@ -26,13 +28,13 @@ class Shutdown:
 
 
 def shutdown_of(model: str) -> Shutdown | None:
-    """By the list in shutdowns.yaml. A gateway's prefix, as in `openai/gpt-4o`, is ignored."""
+    """A model's shutdown, if shutdowns.yaml lists one. A gateway's prefix, as in `openai/gpt-4o`, is ignored."""
     day = _announced().get(model.rpartition("/")[2].lower())
     return Shutdown(model, day) if day else None
 
 
 def shutdowns_among(names: Iterable[str]) -> list[Shutdown]:
-    """For models as an experiment names them. One of speech may have its voices after a `#`."""
+    """The shutdowns of models as an experiment names them. One of speech may have its voices after a `#`."""
     found = (shutdown_of(ModelName.parse(name.partition("#")[0]).model) for name in names)
     return list(dict.fromkeys(filter(None, found)))
 

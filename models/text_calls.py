@@ -22,7 +22,8 @@ def split_calls(text: str, tools: Collection[str]) -> tuple[str, list[Written]]:
 
     def tagged(found: re.Match[str]) -> str:
         inner = found[1] if found[1] is not None else found[2]
-        calls.extend([_function(call) for call in _FUNCTION.finditer(inner)] or _read(inner))
+        functions = [_function(call) for call in _FUNCTION.finditer(inner)]
+        calls.extend(functions or _read(inner))
         return ""
 
     def function(found: re.Match[str]) -> str:
@@ -37,7 +38,10 @@ def split_calls(text: str, tools: Collection[str]) -> tuple[str, list[Written]]:
         return ""
 
     if "{" in text or "<" in text:
-        text = _BARE.sub(bare, _FUNCTION.sub(function, _TAGGED.sub(tagged, _with_arguments_escaped(text))))
+        text = _with_arguments_escaped(text)
+        text = _TAGGED.sub(tagged, text)
+        text = _FUNCTION.sub(function, text)
+        text = _BARE.sub(bare, text)
     return text.strip(), calls
 
 
@@ -53,8 +57,12 @@ def _with_arguments_escaped(text: str) -> str:
 
 
 def as_call(value: Any) -> Written | None:
-    call = cast(Written, value) if isinstance(value, dict) else {}
-    call = cast(Written, call["function"]) if isinstance(call.get("function"), dict) else call
+    """The tool call that a JSON value stands for, with or without OpenAI's wrapper. None if it has no name."""
+    if not isinstance(value, dict):
+        return None
+    call = cast(Written, value)
+    if isinstance(call.get("function"), dict):
+        call = cast(Written, call["function"])
     if not isinstance(call.get("name"), str):
         return None
     return {"name": call["name"], "arguments": call.get("arguments", call.get("parameters"))}
@@ -65,7 +73,8 @@ def _read(written: str) -> list[Written]:
         value = json.JSONDecoder().raw_decode(written.strip())[0]
     except (ValueError, RecursionError):
         value = None
-    calls = [as_call(item) for item in (cast(list[Any], value) if isinstance(value, list) else [value])]
+    items = cast(list[Any], value) if isinstance(value, list) else [value]
+    calls = [as_call(item) for item in items]
     if calls and all(calls):
         return list(filter(None, calls))
     name = _NAME.search(written)

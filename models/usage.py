@@ -23,6 +23,8 @@ class Tokens:
 
 
 class Usage(BaseModel, frozen=True, defer_build=True):
+    """The totals over some requests: their number, tokens, time, cost and outcomes."""
+
     calls: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
@@ -97,5 +99,7 @@ class Meter(Protocol):
 
 
 class OwnMeter:
+    """A meter that stands alone, for requests that belong to no player."""
+
     def __init__(self) -> None:
         self.usage = Usage()

@@ -10,7 +10,10 @@ SECONDS_BETWEEN_STARTS = 0.004
 
 
 async def for_each(items: Iterable[T], job: Callable[[T], Awaitable[None]], concurrency: int) -> None:
-    """Draws items only as workers come free, so memory does not grow with their number."""
+    """Runs a job on each item, `concurrency` at a time.
+
+    Draws items only as workers come free, so memory does not grow with their number.
+    """
     remaining = iter(items)
     drained = asyncio.Event()
 

@@ -21,6 +21,8 @@ _TOOL_CHOICES = {"auto": "auto", "none": "none", "required": "any"}
 
 
 class AnthropicMessages:
+    """Writes requests for the Messages API, and reads its replies."""
+
     api: Api = "messages"
     title = "the Messages API"
     path = "/messages"
@@ -133,7 +135,8 @@ def _translated(params: dict[str, Any]) -> dict[str, Any]:
         params["stop_sequences"] = [stop] if isinstance(stop, str) else stop
     if effort := params.pop("reasoning_effort", None):
         params["output_config"] = object_at(params, "output_config") | {"effort": effort}
-    if isinstance(choice := params.get("tool_choice"), str):
+    choice = params.get("tool_choice")
+    if isinstance(choice, str):
         params["tool_choice"] = {"type": _TOOL_CHOICES.get(choice, choice)}
     elif function := object_at(choice, "function"):
         params["tool_choice"] = {"type": "tool", **function}

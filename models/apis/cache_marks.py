@@ -19,13 +19,18 @@ def content_of(message: TextMessage, dialect: Dialect, block_type: str = "text")
         return message.text
     blocks: list[dict[str, Any]] = []
     for text, is_shared in message.pieces():
-        block = {"type": block_type, "text": text}
-        blocks.append(block | _MARKS[dialect.cache_marks] if is_shared else block)
+        block: dict[str, Any] = {"type": block_type, "text": text}
+        if is_shared:
+            block |= _MARKS[dialect.cache_marks]
+        blocks.append(block)
     return blocks
 
 
 def openai_options(request: Request, dialect: Dialect) -> dict[str, Any]:
-    """By default OpenAI writes the whole prompt to its cache, at a price, even where nothing will read it."""
+    """The options that keep OpenAI from caching a prompt that will not be continued.
+
+    By default OpenAI writes the whole prompt to its cache, at a price, even where nothing will read it.
+    """
     if dialect.cache_marks == "openai" and not request.will_continue:
         return {"prompt_cache_options": {"mode": "explicit"}}
     return {}

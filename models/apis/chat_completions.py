@@ -27,6 +27,8 @@ _PLAIN = Dialect("chat")
 
 
 class ChatCompletions:
+    """Writes requests for chat completions, and reads their replies."""
+
     api: Api = "chat"
     title = "chat completions"
     path = "/chat/completions"
@@ -69,7 +71,9 @@ class ChatCompletions:
         if not body.get("choices"):
             if error := object_at(body, "error"):
                 return error
-            return {"code": "no_choices", "message": "the reply has no choices"} if "choices" in body else None
+            if "choices" in body:
+                return {"code": "no_choices", "message": "the reply has no choices"}
+            return None
         choice: dict[str, Any] = body["choices"][0]
         if _finish(choice) != "done":
             return None

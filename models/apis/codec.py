@@ -35,6 +35,8 @@ class JsonShape:
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    """What a model is asked, before it is written for any API."""
+
     model: str
     messages: Sequence[ChatMessage]
     params: Mapping[str, Any]
@@ -68,6 +70,8 @@ class Dialect:
 
 @dataclass(frozen=True, slots=True)
 class Completion:
+    """What a model answered, in the same form for every API."""
+
     text: str
     calls: tuple[RequestedCall, ...]
     finish: Finish
@@ -79,6 +83,8 @@ class Completion:
 
 
 class Codec(Protocol):
+    """Translates between mmtau's requests and replies and those of one API."""
+
     api: Api
     title: str
     path: str
@@ -98,7 +104,10 @@ class Codec(Protocol):
 
 
 def requested_call(call_id: Any, name: Any, arguments: Any) -> RequestedCall:
-    """`arguments` is JSON text or a value. It is kept as text unless it is an object that a record can hold."""
+    """A tool call, from the parts that a server gave.
+
+    `arguments` is JSON text or a value. It is kept as text unless it is an object that a record can hold.
+    """
     written = arguments or "{}"
     written = storable(written if isinstance(written, str) else json.dumps(written))
     parsed = plain_json(written)

@@ -22,6 +22,8 @@ _NESTED_PARAMS = {"reasoning_effort": ("reasoning", "effort"), "verbosity": ("te
 
 
 class Responses:
+    """Writes requests for the Responses API, and reads its replies."""
+
     api: Api = "responses"
     title = "the Responses API"
     path = "/responses"
