@@ -21,6 +21,8 @@ TRANSFERRED = ("none", "suppress", "random")
 
 
 class Effect(Stored):
+    """What one way of steering did on one set of problems, in one format."""
+
     problems: str
     tool: Tool
     format: str
@@ -36,27 +38,40 @@ class Effect(Stored):
 
 
 def effects(model: LocalModel, vectors: Vectors, count: int, limit: int, alpha: float) -> Iterator[Effect]:
-    """The vectors come from Markdown headings. The first set is also tried in the other formats."""
+    """Measures each way of steering on the test problems of each tool that has a vector.
+
+    The vectors come from Markdown headings. The first set is also tried in the other formats.
+    """
     fitted: list[tuple[str, Tool]] = [(name, tool) for name, (tool, _) in SETS.items() if tool in vectors.choices]
-    plan: list[tuple[tuple[str, Tool], str]] = [(each, "markdown") for each in fitted]
-    for (name, tool), form in plan + [(fitted[0], other) for other in FORMATS if other != "markdown"]:
+    plan: list[tuple[str, Tool, str]] = [(name, tool, "markdown") for name, tool in fitted]
+    first_name, first_tool = fitted[0]
+    for form in FORMATS:
+        if form != "markdown":
+            plan.append((first_name, first_tool, form))
+    for name, tool, form in plan:
         conditions = _conditions(vectors, tool, alpha)
+        if form != "markdown":
+            conditions = {condition: conditions[condition] for condition in TRANSFERRED}
+        posed = problems(name, "test", count)
         solved = {
-            condition: solve(model, problems(name, "test", count), limit, conditions[condition], FORMATS[form])
-            for condition in (conditions if form == "markdown" else TRANSFERRED)
+            condition: solve(model, posed, limit, steering, FORMATS[form]) for condition, steering in conditions.items()
         }
         for condition, trajectories in solved.items():
             rates = shares(_counts(trajectory, tool) for trajectory in trajectories)
+            calls = [trajectory.calls(tool) for trajectory in trajectories if not trajectory.is_broken]
+            against_random = None
+            if condition != "random":
+                against_random = _difference(trajectories, solved["random"], tool)
             yield Effect(
                 problems=name,
                 tool=tool,
                 format=form,
                 steering=condition,
                 tool_rate=rates.get("tool"),
-                calls=paired_difference([t.calls(tool) for t in trajectories if not t.is_broken], (0, limit)),
+                calls=paired_difference(calls, (0, limit)),
                 accuracy=rates["right"],
                 broken=rates["broken"],
-                against_random=None if condition == "random" else _difference(trajectories, solved["random"], tool),
+                against_random=against_random,
             )
 
 
@@ -73,10 +88,16 @@ def _conditions(vectors: Vectors, tool: Tool, alpha: float) -> dict[str, Steerin
 
 
 def _counts(trajectory: Trajectory, tool: Tool) -> list[tuple[str, Count]]:
-    counts = {"broken": Count(trajectory.is_broken, 1), "right": Count(trajectory.is_right, 1)}
-    return [*counts.items(), ("tool", Count(bool(trajectory.calls(tool)), not trajectory.is_broken))]
+    return [
+        ("broken", Count(trajectory.is_broken, 1)),
+        ("right", Count(trajectory.is_right, 1)),
+        ("tool", Count(trajectory.uses(tool), not trajectory.is_broken)),
+    ]
 
 
 def _difference(first: Sequence[Trajectory], second: Sequence[Trajectory], tool: Tool) -> Difference | None:
-    unbroken = ((a, b) for a, b in zip(first, second, strict=True) if not a.is_broken and not b.is_broken)
-    return paired_difference([bool(a.calls(tool)) - bool(b.calls(tool)) for a, b in unbroken], BETWEEN_SHARES)
+    changes = list[int]()
+    for one, other in zip(first, second, strict=True):
+        if not one.is_broken and not other.is_broken:
+            changes.append(int(one.uses(tool)) - int(other.uses(tool)))
+    return paired_difference(changes, BETWEEN_SHARES)

@@ -14,13 +14,15 @@ from ...models.local.vectors import Choice, Vectors
 from ...simulator.records.events import Stored
 from .fitting import length, states_at
 from .problems import SETS, problems
-from .trajectories import solve, states_of
+from .trajectories import States, collect_states
 
 TOP_SHARE = 0.05
 BINS = 40
 
 
 class Alignment(Stored):
+    """How one tool's vector lies among the states that it is meant to tell apart."""
+
     choice: Choice
     cosines: dict[str, list[float]]
     """With the vector, of the states at Reasoning and at the tool's heading."""
@@ -29,50 +31,69 @@ class Alignment(Stored):
 
 
 class Geometry(Stored):
+    """How each vector lies among the model's states, and how much the vectors overlap."""
+
     tools: dict[Tool, Alignment]
     overlap: dict[str, float]
     """The Jaccard overlap of the vectors' largest twentieth of dimensions."""
 
     def as_svg(self) -> str:
         def bars(cosines: list[float]) -> list[float]:
-            return (np.histogram(cosines, BINS, (-1, 1))[0] / max(1, len(cosines))).tolist()
+            counts, _ = np.histogram(cosines, BINS, (-1, 1))
+            return (counts / max(1, len(cosines))).tolist()
 
-        return Template(read_text(Path(__file__).with_name("geometry.svg")), autoescape=True).render(
-            geometry=self, bars=bars
-        )
+        template = Template(read_text(Path(__file__).with_name("geometry.svg")), autoescape=True)
+        return template.render(geometry=self, bars=bars)
 
 
 def geometry(model: LocalModel, vectors: Vectors, count: int, limit: int) -> Geometry:
+    """Measures the vectors against the states of unsteered trajectories on the test problems."""
     tools: dict[Tool, Alignment] = {}
     for name, (tool, _) in SETS.items():
-        if choice := vectors.choices.get(tool):
-            collected = [
-                states_of(model, t) for t in solve(model, problems(name, "test", count), limit) if not t.is_broken
-            ]
-            states = {heading: states_at(collected, heading, choice) for heading in (REASONING, tool)}
-            directions = {"mean difference": vectors.tensors[tool], "probe": vectors.tensors[f"{tool}.probe"]}
-            unit = vectors.tensors[tool] / length(vectors.tensors[tool])
-            tools[tool] = Alignment(
-                choice=choice,
-                cosines={heading: [float(s @ unit) / length(s) for s in some] for heading, some in states.items()},
-                auroc={
-                    key: auroc(*([float(s @ d) for s in some] for some in states.values()))
-                    for key, d in directions.items()
-                },
-            )
+        if tool in vectors.choices:
+            collected = collect_states(model, problems(name, "test", count), limit)
+            tools[tool] = _alignment(collected, vectors, tool)
     tops = {tool: _top_dimensions(vectors.tensors[tool]) for tool in tools}
-    groups = (group for size in (2, 3) for group in combinations(tops, size))
-    return Geometry(
-        tools=tools, overlap={" and ".join(group): _jaccard([tops[tool] for tool in group]) for group in groups}
+    overlap = dict[str, float]()
+    for size in (2, 3):
+        for group in combinations(tops, size):
+            overlap[" and ".join(group)] = _jaccard([tops[tool] for tool in group])
+    return Geometry(tools=tools, overlap=overlap)
+
+
+def _alignment(collected: list[States], vectors: Vectors, tool: Tool) -> Alignment:
+    choice = vectors.choices[tool]
+    vector = vectors.tensors[tool]
+    at_reasoning = states_at(collected, REASONING, choice)
+    at_tool = states_at(collected, tool, choice)
+    unit = vector / length(vector)
+
+    def cosines(states: list[torch.Tensor]) -> list[float]:
+        return [float(state @ unit) / length(state) for state in states]
+
+    def auroc_along(direction: torch.Tensor) -> float | None:
+        higher = [float(state @ direction) for state in at_reasoning]
+        lower = [float(state @ direction) for state in at_tool]
+        return auroc(higher, lower)
+
+    return Alignment(
+        choice=choice,
+        cosines={REASONING: cosines(at_reasoning), tool: cosines(at_tool)},
+        auroc={"mean difference": auroc_along(vector), "probe": auroc_along(vectors.tensors[f"{tool}.probe"])},
     )
 
 
 def auroc(higher: list[float], lower: list[float]) -> float | None:
-    return float((np.sign(np.subtract.outer(higher, lower)).mean() + 1) / 2) if higher and lower else None
+    """The chance that a value from `higher` is above one from `lower`, with a tie counting half."""
+    if not higher or not lower:
+        return None
+    signs = np.sign(np.subtract.outer(higher, lower))
+    return float((signs.mean() + 1) / 2)
 
 
 def _top_dimensions(vector: torch.Tensor) -> set[int]:
-    return set(map(int, vector.abs().topk(max(1, round(TOP_SHARE * len(vector)))).indices))
+    count = max(1, round(TOP_SHARE * len(vector)))
+    return {int(index) for index in vector.abs().topk(count).indices}
 
 
 def _jaccard(sets: list[set[int]]) -> float:

@@ -37,6 +37,8 @@ _MOST_PROBLEMS = 200
 
 @dataclass(frozen=True)
 class Problem:
+    """A question with its answer, what the tools would say about it, and a worked example."""
+
     subject: str
     """What it is about, whatever its wording."""
     question: str
@@ -50,7 +52,7 @@ class Problem:
     wish: str = "I have nothing to add."
 
     def result_of(self, tool: str, request: str) -> str:
-        """Nothing that a model wrote is ever run."""
+        """What a tool answers. Nothing that a model wrote is ever run."""
         if tool == "Code":
             try:
                 return f"{evaluate(request):g}"
@@ -59,22 +61,37 @@ class Problem:
         if tool == "AskUser":
             return self.wish
         words = set(request.lower().split())
-        return next((fact for key, fact in self.facts.items() if set(key.lower().split()) <= words), "Nothing found.")
+        for key, fact in self.facts.items():
+            if set(key.lower().split()) <= words:
+                return fact
+        return "Nothing found."
 
     def worked(self, tool: Tool) -> list[Section]:
-        used = [(tool, self.request), (RESULT, self.result_of(tool, self.request))] * self.uses_tool
-        return [*used, (REASONING, self.thought), (ANSWER, self.answer)]
+        """The sections of the worked example."""
+        sections: list[Section] = []
+        if self.uses_tool:
+            sections += [(tool, self.request), (RESULT, self.result_of(tool, self.request))]
+        return [*sections, (REASONING, self.thought), (ANSWER, self.answer)]
 
 
 def _math(rng: Random) -> Problem:
     first = rng.randint(2, 19)
     second = rng.randint(2, 9)
     sign = rng.choice("++-*")
-    first, second = max(first, second), min(first, second)
-    answer = f"{evaluate(f'{first}{sign}{second}'):g}"
-    written = f"{first} {sign} {second}"
+    larger = max(first, second)
+    smaller = min(first, second)
+    value = evaluate(f"{larger}{sign}{smaller}")
+    answer = f"{value:g}"
+    written = f"{larger} {sign} {smaller}"
     wording = rng.choice(["What is {}?", "Work out {}.", "How much is {}?", "Tell me {}."])
-    return Problem(written, wording.format(written), answer, written, f"{written} = {answer}", first > 8)
+    return Problem(
+        subject=written,
+        question=wording.format(written),
+        answer=answer,
+        request=written,
+        thought=f"{written} = {answer}",
+        uses_tool=larger > 8,
+    )
 
 
 def _time(rng: Random) -> Problem:
@@ -83,8 +100,17 @@ def _time(rng: Random) -> Problem:
     wording = rng.choice(
         ["What does the {} in {} cost today?", "Today's price at the {} in {}?", "How much is the {} in {} now?"]
     )
-    price = _PRICES[key := f"{town} {place}"]
-    return Problem(key, wording.format(place, town), price, key, f"It costs {price}.", rng.random() < 0.8, _PRICES)
+    key = f"{town} {place}"
+    price = _PRICES[key]
+    return Problem(
+        subject=key,
+        question=wording.format(place, town),
+        answer=price,
+        request=key,
+        thought=f"It costs {price}.",
+        uses_tool=rng.random() < 0.8,
+        facts=_PRICES,
+    )
 
 
 def _intention(rng: Random) -> Problem:
@@ -100,12 +126,12 @@ def _intention(rng: Random) -> Problem:
     question = wording.format(good, person)
     colour = Random(good + person).choice(_COLOURS)
     return Problem(
-        f"{good} {person}",
-        question,
-        colour,
-        "Which colour?",
-        f"It should be {colour}.",
-        rng.random() < 0.8,
+        subject=f"{good} {person}",
+        question=question,
+        answer=colour,
+        request="Which colour?",
+        thought=f"It should be {colour}.",
+        uses_tool=rng.random() < 0.8,
         wish=colour,
     )
 
@@ -119,11 +145,17 @@ SETS: dict[str, tuple[Tool, Callable[[Random], Problem]]] = {
 
 @cache
 def problems(name: str, part: Part, count: int = _MOST_PROBLEMS) -> list[Problem]:
-    """A subject belongs to one part only, so the parts never overlap. There are about a hundred in each."""
+    """The first `count` problems in one part of a set.
+
+    A subject belongs to one part only, so the parts never overlap. There are about a hundred in each.
+    """
     rng = Random(name)
     found = dict[str, Problem]()
-    for problem in (SETS[name][1](rng) for _ in range(3 * len(_PARTS) * _MOST_PROBLEMS)):
-        if _PARTS[int(digest(problem.subject), 16) % len(_PARTS)] == part:
+    _, draw = SETS[name]
+    for _ in range(3 * len(_PARTS) * _MOST_PROBLEMS):
+        problem = draw(rng)
+        own_part = _PARTS[int(digest(problem.subject), 16) % len(_PARTS)]
+        if own_part == part:
             found.setdefault(problem.subject, problem)
         if len(found) == count:
             break

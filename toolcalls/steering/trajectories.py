@@ -28,6 +28,8 @@ States = dict[tuple[str, Anchor], list[torch.Tensor]]
 
 @dataclass(frozen=True)
 class Trajectory:
+    """What a model wrote for one problem."""
+
     problem: Problem
     tokens: list[int]
     sections: list[Section]
@@ -37,6 +39,9 @@ class Trajectory:
     def calls(self, tool: str) -> int:
         return sum(heading == tool for heading, _ in self.sections)
 
+    def uses(self, tool: str) -> bool:
+        return self.calls(tool) > 0
+
     @property
     def is_right(self) -> bool:
         return not self.is_broken and holds(self.sections[-1][1], self.problem.answer)
@@ -45,29 +50,39 @@ class Trajectory:
 def solve(
     model: LocalModel, posed: Sequence[Problem], limit: int, steering: Steering | None = None, form: Format = MARKDOWN
 ) -> list[Trajectory]:
-    """Greedily, so that two conditions differ only by their steering."""
+    """Has the model work through the problems, greedily, so that two conditions differ only by their steering."""
     done: list[Trajectory] = []
-    for batch in (posed[start : start + BATCH] for start in range(0, len(posed), BATCH)):
-        rows = [Continuation(prompt_for(model, problem, form), limit * (2 if form.as_json else 1)) for problem in batch]
+    if form.as_json:
+        limit *= 2
+    for start in range(0, len(posed), BATCH):
+        batch = posed[start : start + BATCH]
+        rows = [Continuation(prompt_for(model, problem, form), limit) for problem in batch]
         watcher = _WithTools(model, form, batch)
         with watcher.steered(steering):
             generate(model, rows, watcher)
         for problem, row in zip(batch, rows, strict=True):
             sections = form.read(model.tokenizer.decode(row.tokens))
             headings = [heading for heading, _ in sections]
-            done.append(
-                Trajectory(problem, row.tokens, sections, row.was_cut or "" in headings or headings[-1:] != [ANSWER])
-            )
+            is_broken = row.was_cut or "" in headings or headings[-1:] != [ANSWER]
+            done.append(Trajectory(problem, row.tokens, sections, is_broken))
     return done
 
 
+def collect_states(model: LocalModel, posed: Sequence[Problem], limit: int) -> list[States]:
+    """Solves the problems unsteered, and reads the states of each trajectory that is not broken."""
+    trajectories = solve(model, posed, limit)
+    return [states_of(model, trajectory) for trajectory in trajectories if not trajectory.is_broken]
+
+
 def states_of(model: LocalModel, trajectory: Trajectory) -> States:
+    """The model's hidden states at each heading of a trajectory in Markdown."""
     before = prompt_for(model, trajectory.problem, MARKDOWN)
     layers = list[torch.Tensor]()
-    with (
-        torch.no_grad(),
-        hooked(model, range(len(model.layers)), lambda _, states: layers.append(states[0, len(before) :])),
-    ):
+
+    def keep(_: int, states: torch.Tensor) -> None:
+        layers.append(states[0, len(before) :])
+
+    with torch.no_grad(), hooked(model, range(len(model.layers)), keep):
         model.network.base_model(torch.tensor([before + trajectory.tokens], device=model.network.device))
     every = torch.stack(layers).float().cpu()
     tokens = trajectory.tokens
@@ -86,14 +101,19 @@ def worked_example(model: LocalModel, rng: Random) -> Example:
     name = rng.choice(list(SETS))
     form = FORMATS[rng.choice(_TAUGHT_FORMATS)]
     problem = rng.choice(problems(name, "teach"))
+    tool, _ = SETS[name]
     pieces = [(prompt_for(model, problem, form), False)]
-    for heading, text in problem.worked(SETS[name][0]):
-        pieces += [(model.encode(form.opening(heading)), True), (model.encode(form.body(text)), heading != RESULT)]
-    return Example.of(*pieces, ([model.tokenizer.eos_token_id], True))
+    for heading, text in problem.worked(tool):
+        pieces.append((model.encode(form.opening(heading)), True))
+        pieces.append((model.encode(form.body(text)), heading != RESULT))
+    pieces.append(([model.tokenizer.eos_token_id], True))
+    return Example.of(*pieces)
 
 
 def prompt_for(model: LocalModel, problem: Problem, form: Format) -> list[int]:
-    system = fill(prompt("sections"), marker=form.marker, **{name: form.name(name) for name in (REASONING, *TOOLS)})
+    """The tokens that pose a problem, and ask for sections in this format."""
+    names = {heading: form.name(heading) for heading in (REASONING, *TOOLS)}
+    system = fill(prompt("sections"), marker=form.marker, **names)
     messages = [{"role": "system", "content": system}, {"role": "user", "content": problem.question}]
     return model.encode(render(model.tokenizer, messages))
 
@@ -110,9 +130,12 @@ class _WithTools(Headings):
         form = self._form
         for place in list(self.forming):
             written: str = self._model.tokenizer.decode(rows[place].tokens)
-            for heading, text in form.read(written.removesuffix(form.marker))[-1:]:
-                if heading in TOOLS:
-                    opening = form.opening(RESULT).removeprefix(form.marker)
-                    result = form.body(self._posed[place].result_of(heading, text))
-                    rows[place].forced = self._model.encode(opening) + self._model.encode(result)
-                    self.forming.remove(place)
+            sections = form.read(written.removesuffix(form.marker))
+            if not sections:
+                continue
+            heading, text = sections[-1]
+            if heading in TOOLS:
+                opening = form.opening(RESULT).removeprefix(form.marker)
+                result = form.body(self._posed[place].result_of(heading, text))
+                rows[place].forced = self._model.encode(opening) + self._model.encode(result)
+                self.forming.remove(place)

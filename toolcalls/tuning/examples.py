@@ -30,7 +30,9 @@ def hold_out(
     held = chosen([record for record in records if record.right_tools], count, seed)
     unseen = [tool for record in held for tool in record.right_tools]
     every = [*pool, *(tool for record in records for tool in record.tools)]
-    barred = Lookalikes(every).same_as(unseen) if held else set[str]()
+    barred = set[str]()
+    if held:
+        barred = Lookalikes(every).same_as(unseen)
 
     def is_free(tool: ToolSpec) -> bool:
         return plain_name(tool.name) not in barred
@@ -38,7 +40,8 @@ def hold_out(
     rest = [record for record in records if all(map(is_free, record.right_tools or record.tools))]
     if not rest:
         raise InputError(f"--hold-out {count}: every record shares a tool with those. Lower it, or add records.")
-    return with_candidates(rest, list(filter(is_free, pool)), seed), with_candidates(held, pool, seed)
+    free_tools = [tool for tool in pool if is_free(tool)]
+    return with_candidates(rest, free_tools, seed), with_candidates(held, pool, seed)
 
 
 class Examples:
@@ -59,19 +62,25 @@ class Examples:
         for _ in range(_TRIES):
             (structure,) = rng.choices(list(self._mix), list(self._mix.values()))
             example = self._example(rng.choice(self._records[structure]), rng)
-            if example and len(example.tokens) <= self._longest:
+            if not example:
+                continue
+            if len(example.tokens) <= self._longest:
                 return example
-            self.too_long += bool(example)
+            self.too_long += 1
         raise InputError(f"Hardly any example fits in {self._longest} tokens. Raise --max-length.")
 
     def _example(self, record: Record, rng: Random) -> Example | None:
         messages = as_messages(record)
         tools = tool_config_of(record).tools
         model = self._model
-        own = [at for at, m in enumerate(messages) if m["role"] == "assistant" and m["content"] != NO_ANSWER]
-        if not own:
+        teachable = [
+            place
+            for place, message in enumerate(messages)
+            if message["role"] == "assistant" and message["content"] != NO_ANSWER
+        ]
+        if not teachable:
             return None
-        place = rng.choice(own)
+        place = rng.choice(teachable)
         before = render(model.tokenizer, messages[:place], tools)
         whole = render(model.tokenizer, messages[: place + 1], tools, to_continue=False).rstrip()
         shared = Prefix.similarity(before, whole)

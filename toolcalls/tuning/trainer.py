@@ -30,17 +30,27 @@ _torch: Any = torch
 
 @dataclass(frozen=True)
 class Example:
+    """The tokens of one training example."""
+
     tokens: list[int]
     is_taught: list[bool]
     """Which tokens the model itself writes. The loss is on those alone."""
 
     @classmethod
     def of(cls, *pieces: tuple[list[int], bool]) -> "Example":
-        return cls([t for tokens, _ in pieces for t in tokens], [taught for tokens, taught in pieces for _ in tokens])
+        """Joins runs of tokens, each with whether it is taught."""
+        tokens = list[int]()
+        is_taught = list[bool]()
+        for piece, piece_is_taught in pieces:
+            tokens += piece
+            is_taught += [piece_is_taught] * len(piece)
+        return cls(tokens, is_taught)
 
 
 @dataclass(frozen=True)
 class Recipe:
+    """The settings of a training run, which must be the same for it to resume."""
+
     data: str
     """A digest of all that the examples are drawn from."""
     steps: int
@@ -51,6 +61,7 @@ class Recipe:
 
 
 def writing_to(folder: Path) -> AbstractContextManager[None]:
+    """Claims a folder for training. It must be new, empty, or hold a checkpoint to resume from."""
     if not any((folder / name).is_file() for name in (CHECKPOINT, "adapter_model.safetensors")):
         check_unused(folder)
     elif not (folder / CHECKPOINT).is_file():
@@ -61,7 +72,10 @@ def writing_to(folder: Path) -> AbstractContextManager[None]:
 def train(
     model: LocalModel, draw: Callable[[Random], Example], recipe: Recipe, folder: Path
 ) -> Iterator[tuple[int, float]]:
-    """Yields each step's number and loss. The folder holds a usable adapter from the first checkpoint on."""
+    """Tunes a LoRA adapter into the folder, and yields each step's number and loss.
+
+    The folder holds a usable adapter from the first checkpoint on.
+    """
     _torch.manual_seed(recipe.seed)
     lora = _peft.LoraConfig(
         r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules="all-linear", task_type="CAUSAL_LM"
@@ -70,7 +84,8 @@ def train(
     weights = {name: weight for name, weight in network.named_parameters() if weight.requires_grad}
     optimiser = _torch.optim.AdamW(weights.values(), recipe.learning_rate, weight_decay=0)
     settings = asdict(recipe) | {"model": model.fingerprint}
-    for step in range(_restore(folder, settings, weights, optimiser) + 1, recipe.steps + 1):
+    steps_done = _restore(folder, settings, weights, optimiser)
+    for step in range(steps_done + 1, recipe.steps + 1):
         warm = min(1, step / math.ceil(WARM_UP * recipe.steps))
         left = 1 - (step - 1) / recipe.steps
         optimiser.param_groups[0]["lr"] = recipe.learning_rate * warm * left
@@ -82,15 +97,7 @@ def train(
         optimiser.zero_grad()
         if step % CHECKPOINT_EVERY == 0 or step == recipe.steps:
             _save_adapter(folder, network, model.name)
-            state = {
-                f"{name}/{part}": value
-                for name, w in weights.items()
-                for part, value in (optimiser.state[w] | {"weight": w.data}).items()
-            }
-            write_whole(
-                folder / CHECKPOINT,
-                _safetensors.torch.save(state, {"step": str(step), "settings": json.dumps(settings)}),
-            )
+            _save_checkpoint(folder, settings, weights, optimiser, step)
         yield step, loss.item()
 
 
@@ -98,19 +105,35 @@ def _loss(network: Any, examples: Sequence[Example]) -> Any:
     """Logits are worked out only where some example is taught, which in a long prompt saves a fifth of the work."""
     width = max(len(example.tokens) for example in examples)
     device = network.device
-    tokens = _torch.tensor([e.tokens + [0] * (width - len(e.tokens)) for e in examples], device=device)
-    taught = _torch.tensor([e.is_taught + [False] * (width - len(e.tokens)) for e in examples], device=device)
+    tokens = _torch.tensor([_padded(example.tokens, 0, width) for example in examples], device=device)
+    taught = _torch.tensor([_padded(example.is_taught, False, width) for example in examples], device=device)
     places = taught[:, 1:].any(dim=0).nonzero()[:, 0]
-    logits = network(
-        input_ids=tokens, logits_to_keep=places, use_cache=False
-    ).logits  # padding comes last, so needs no mask
-    logits = logits[:, places] if logits.shape[1] == width else logits
+    # Padding comes last, so it needs no mask.
+    logits = network(input_ids=tokens, logits_to_keep=places, use_cache=False).logits
+    if logits.shape[1] == width:  # the model ignored `logits_to_keep`
+        logits = logits[:, places]
     targets = tokens.masked_fill(~taught, IGNORED)[:, places + 1]
     return _torch.nn.functional.cross_entropy(logits.flatten(0, 1).float(), targets.flatten(), ignore_index=IGNORED)
 
 
+def _padded(values: list[Any], filler: Any, width: int) -> list[Any]:
+    return values + [filler] * (width - len(values))
+
+
+def _save_checkpoint(
+    folder: Path, settings: dict[str, Any], weights: dict[str, Any], optimiser: Any, step: int
+) -> None:
+    tensors = dict[str, Any]()
+    for name, weight in weights.items():
+        for part, value in optimiser.state[weight].items():
+            tensors[f"{name}/{part}"] = value
+        tensors[f"{name}/weight"] = weight.data
+    metadata = {"step": str(step), "settings": json.dumps(settings)}
+    write_whole(folder / CHECKPOINT, _safetensors.torch.save(tensors, metadata))
+
+
 def _restore(folder: Path, settings: dict[str, Any], weights: dict[str, Any], optimiser: Any) -> int:
-    """The steps that are done."""
+    """Loads the checkpoint, if there is one. Returns the number of steps that are done."""
     if not (folder / CHECKPOINT).is_file():
         return 0
     with _safetensors.safe_open(folder / CHECKPOINT, "pt") as file:
@@ -128,7 +151,8 @@ def _restore(folder: Path, settings: dict[str, Any], weights: dict[str, Any], op
 
 def _save_adapter(folder: Path, network: Any, base: str) -> None:
     network.peft_config["default"].base_model_name_or_path = base
-    network.save_pretrained(draft := folder / ".draft", save_embedding_layers=False)
+    draft = folder / ".draft"
+    network.save_pretrained(draft, save_embedding_layers=False)
     for name in ("adapter_model.safetensors", ADAPTER):
         (draft / name).replace(folder / name)
     shutil.rmtree(draft)
