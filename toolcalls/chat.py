@@ -18,14 +18,17 @@ NO_ANSWER = "..."
 
 
 def prompt(name: str) -> str:
+    """The text of one of the files in `prompts/`."""
     return read_text(Path(__file__).with_name("prompts") / f"{name}.md").strip()
 
 
 def tool_config_of(record: Record, protocol: ToolProtocol = "native") -> ToolConfig:
+    """The record's tools, as they are offered to a model."""
     return ToolConfig([tool.openai_schema() for tool in record.tools], protocol)
 
 
 def opening(record: Record, tool_config: ToolConfig, addition: str = "") -> SystemMessage:
+    """The system message for a record, with `addition` after its own prompt."""
     system = "\n\n".join(filter(None, [record.system or prompt("assistant"), addition]))
     return SystemMessage(tool_config.system_prompt(system))
 
@@ -41,26 +44,36 @@ def as_messages(record: Record) -> list[dict[str, Any]]:
 
 
 def for_fine_tuning(record: Record) -> dict[str, Any]:
-    """In OpenAI's format, where a weight of 0 keeps a missing answer from being learnt."""
-    messages = [
-        m | {"weight": 0} if m["content"] == NO_ANSWER and m["role"] == "assistant" else m for m in as_messages(record)
-    ]
+    """The record in OpenAI's fine-tuning format, where a weight of 0 keeps a missing answer from being learnt."""
+    messages = as_messages(record)
+    for message in messages:
+        if message["content"] == NO_ANSWER and message["role"] == "assistant":
+            message["weight"] = 0
     return {"messages": messages, "tools": tool_config_of(record).tools}
 
 
 def right_replies(record: Record, turn: Turn, tool_config: ToolConfig, numbers: Iterator[int]) -> list[ChatMessage]:
-    """Parallel actions share a message. `numbers` keeps the ids of a conversation's calls apart."""
-    steps = [turn.actions] if turn.structure == "parallel" else [[action] for action in turn.actions]
+    """The messages that answer a turn correctly: its tool calls, their results and the answer.
+
+    Parallel actions share a message. `numbers` keeps the ids of a conversation's calls apart.
+    """
     tools = record.tools_by_call()
     messages = list[ChatMessage]()
-    for step in steps:
+    for step in _steps(turn):
         calls = [(f"right_{next(numbers)}", tools[action.name].callable_name, action) for action in step]
-        messages.append(_making(calls, tool_config))
+        messages.append(_message_with_calls(calls, tool_config))
         messages += tool_config.results([(key, action.observation or NO_OBSERVATION) for key, _, action in calls])
     return [*messages, AssistantMessage(turn.answer or NO_ANSWER)]
 
 
-def _making(calls: Sequence[tuple[str, str, Call]], tool_config: ToolConfig) -> ChatMessage:
+def _steps(turn: Turn) -> list[Sequence[Call]]:
+    """The actions that share a message, for each message."""
+    if turn.structure == "parallel":
+        return [turn.actions]
+    return [[action] for action in turn.actions]
+
+
+def _message_with_calls(calls: Sequence[tuple[str, str, Call]], tool_config: ToolConfig) -> ChatMessage:
     if tool_config.is_native:
         return AssistantMessage("", tuple(RequestedCall(key, name, call.arguments) for key, name, call in calls))
     form = '{{"action": {}}}' if tool_config.is_constrained else "<tool_call>{}</tool_call>"

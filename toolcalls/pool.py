@@ -23,46 +23,66 @@ _BLOCK = 512
 
 
 class Removal(Stored):
+    """A tool that was left out of a pool, and why."""
+
     name: str
     reason: Reason
     detail: str = ""
 
 
 class Pool(Stored):
+    """The tools that were kept, each with its function and domain, and those that were removed."""
+
     tools: list[dict[str, Any]]
     removed: list[Removal]
 
     def count(self, key: str) -> dict[str, int]:
+        """How many tools have each `function`, or each `domain`, the commonest first."""
         return dict(Counter(tool[key] for tool in self.tools).most_common())
 
 
 def build_pool(found: Iterable[ToolSpec | Removal], threshold: float) -> Pool:
-    """Of duplicates, the first is kept."""
+    """Gathers tools into a pool, without invalid, time-dependent and duplicate ones.
+
+    Of duplicates, the first is kept.
+    """
     removed = list[Removal]()
     distinct = dict[str, ToolSpec]()
     for tool in found:
-        if removal := tool if isinstance(tool, Removal) else _objection(tool, distinct):
+        if isinstance(tool, Removal):
+            removed.append(tool)
+            continue
+        key = _identity(tool)
+        if key in distinct:
+            removed.append(Removal(name=tool.name, reason="exact duplicate"))
+        elif removal := _invalid_or_time_dependent(tool):
             removed.append(removal)
+        else:
+            distinct[key] = tool
+
     tools = list(distinct.values())
     vectors = embed([in_words(tool) for tool in tools])
     originals = near_duplicates(vectors, threshold)
-    removed += [
-        Removal(name=tools[a].name, reason="near duplicate", detail=f"of {tools[b].name}") for a, b in originals.items()
-    ]
-    sorts = {
-        key: _nearest(vectors, kinds) for key, kinds in read_data(Path(__file__).with_name("categories.yaml")).items()
-    }
-    kept = [
-        tool.model_dump(include={"name", "description", "parameters"})
-        | {key: sort[place] for key, sort in sorts.items()}
-        for place, tool in enumerate(tools)
-        if place not in originals
-    ]
-    return Pool(tools=sorted(kept, key=lambda tool: (tool["function"], tool["domain"], tool["name"])), removed=removed)
+    for duplicate, original in originals.items():
+        detail = f"of {tools[original].name}"
+        removed.append(Removal(name=tools[duplicate].name, reason="near duplicate", detail=detail))
+
+    categories = read_data(Path(__file__).with_name("categories.yaml"))
+    nearest = {key: _nearest(vectors, kinds) for key, kinds in categories.items()}
+    kept = list[dict[str, Any]]()
+    for place, tool in enumerate(tools):
+        if place not in originals:
+            schema = tool.model_dump(include={"name", "description", "parameters"})
+            kept.append(schema | {key: kinds[place] for key, kinds in nearest.items()})
+    kept.sort(key=lambda tool: (tool["function"], tool["domain"], tool["name"]))
+    return Pool(tools=kept, removed=removed)
 
 
 def near_duplicates(vectors: Vectors, threshold: float) -> dict[int, int]:
-    """Each row that is this close to an earlier one which is kept, and that one. A block at a time, to bound memory."""
+    """Maps each row to the earlier, kept row that it is at least this close to, if there is one.
+
+    It works a block at a time, to bound memory.
+    """
     originals = dict[int, int]()
     is_kept = np.ones(len(vectors), bool)
     for start in range(0, len(vectors), _BLOCK):
@@ -75,13 +95,13 @@ def near_duplicates(vectors: Vectors, threshold: float) -> dict[int, int]:
     return originals
 
 
-def _objection(tool: ToolSpec, distinct: dict[str, ToolSpec]) -> Removal | None:
-    """With none, the tool joins `distinct`."""
-    key = json.dumps(
-        [plain_name(tool.name), " ".join(tool.description.casefold().split()), tool.parameters], sort_keys=True
-    )
-    if key in distinct:
-        return Removal(name=tool.name, reason="exact duplicate")
+def _identity(tool: ToolSpec) -> str:
+    """What exact duplicates have in common."""
+    description = " ".join(tool.description.casefold().split())
+    return json.dumps([plain_name(tool.name), description, tool.parameters], sort_keys=True)
+
+
+def _invalid_or_time_dependent(tool: ToolSpec) -> Removal | None:
     properties: dict[str, dict[str, Any]] = tool.parameters.get("properties", {})
     try:
         Draft202012Validator.check_schema(tool.parameters)
@@ -95,10 +115,10 @@ def _objection(tool: ToolSpec, distinct: dict[str, ToolSpec]) -> Removal | None:
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name).lower()
         if schema.get("format") in ("date", "date-time", "time") or _TEMPORAL.search(words):
             return Removal(name=tool.name, reason="time-dependent", detail=name)
-    distinct[key] = tool
     return None
 
 
 def _nearest(vectors: Vectors, kinds: dict[str, str]) -> Sequence[str]:
     names = list(kinds)
-    return [names[int(place)] for place in (vectors @ embed(list(kinds.values())).T).argmax(axis=1)]
+    closeness = vectors @ embed(list(kinds.values())).T
+    return [names[int(place)] for place in closeness.argmax(axis=1)]

@@ -27,13 +27,17 @@ _SHORTEST_ANCHOR = 3
 
 
 def _tool(written: Any) -> ToolSpec:
+    if isinstance(written, ToolSpec):
+        return written
     try:
-        return written if isinstance(written, ToolSpec) else read_tool(written, "tool")
+        return read_tool(written, "tool")
     except InputError as error:
         raise ValueError(str(error).removeprefix("tool: ")) from None
 
 
 class Turn(Form):
+    """One query, the tool calls that it needs, and the answer to it."""
+
     query: str
     actions: OneOrMore[Call] = Field(default=(), max_length=MAX_CALLS_IN_A_TURN)
     order: AnyCase[Literal["serial", "parallel"]] | None = None
@@ -42,15 +46,21 @@ class Turn(Form):
 
     @property
     def structure(self) -> Structure | None:
-        if len(self.actions) < 2:
-            return "single-hop" if self.actions else None
-        return self.order or ("serial" if self.has_chain() else "parallel")
+        if not self.actions:
+            return None
+        if len(self.actions) == 1:
+            return "single-hop"
+        if self.order:
+            return self.order
+        return "serial" if self.has_chain() else "parallel"
 
     def has_chain(self) -> bool:
+        """Whether an action takes a value that an earlier one returned and that the query does not give."""
         returned = ""
         for action in self.actions:
-            if any(holds(returned, value) and not holds(self.query, value) for value in values_in(action.arguments)):
-                return True
+            for value in values_in(action.arguments):
+                if holds(returned, value) and not holds(self.query, value):
+                    return True
             returned += f" {action.observation or ''}"
         return False
 
@@ -64,6 +74,8 @@ class Personal(Form):
 
 
 class Record(Form):
+    """One test case: a conversation with its right tool calls, and the tools on offer."""
+
     id: str = Field(min_length=1)
     system: str = ""
     tools: tuple[Annotated[ToolSpec, BeforeValidator(_tool)], ...] = ()
@@ -72,7 +84,8 @@ class Record(Form):
 
     @model_validator(mode="after")
     def _one_call_at_most(self) -> "Record":
-        if self.personal and [len(turn.actions) for turn in self.turns] not in ([0], [1]):
+        actions_by_turn = [len(turn.actions) for turn in self.turns]
+        if self.personal and actions_by_turn not in ([0], [1]):
             raise ValueError("a personalised case has one turn, with one action or none.")
         return self
 
@@ -91,24 +104,29 @@ class Record(Form):
         return [tool for tool in self.tools if plain_name(tool.name) in called]
 
     def tools_by_call(self) -> dict[str, ToolSpec]:
-        """By the names that its actions use."""
+        """The tools that its actions call, by the names that the actions use."""
         known = {plain_name(tool.name): tool for tool in self.tools}
         names = (action.name for turn in self.turns for action in turn.actions)
         return {name: known[plain_name(name)] for name in names if plain_name(name) in known}
 
 
 def write_records(path: Path, records: Iterable[Record]) -> None:
+    """Writes records as JSON lines, leaving out fields that have their default."""
     write_lines(path, (record.model_dump(mode="json", exclude_defaults=True) for record in records))
 
 
 def write_lines(path: Path, entries: Iterable[Any]) -> None:
+    """Writes each entry as one line of JSON."""
     write_whole(path, "".join(f"{json.dumps(entry)}\n" for entry in entries).encode())
 
 
 def values_in(value: Any) -> Iterator[str]:
     """The strings and numbers inside a value, or inside JSON text, that are long enough to be recognised."""
-    if isinstance(value, dict | list):
-        for part in cast(dict[str, Any], value).values() if isinstance(value, dict) else cast(Sequence[Any], value):
+    if isinstance(value, dict):
+        for part in cast(dict[str, Any], value).values():
+            yield from values_in(part)
+    elif isinstance(value, list):
+        for part in cast(Sequence[Any], value):
             yield from values_in(part)
     elif isinstance(value, str) and value.startswith(("{", "[")):
         try:
@@ -120,5 +138,5 @@ def values_in(value: Any) -> Iterator[str]:
 
 
 def holds(text: str, value: str) -> bool:
-    """As a whole: 123 is not in 1234."""
+    """Whether the text contains the value as a whole, in any case: 123 is not in 1234."""
     return bool(re.search(rf"(?<!\w){re.escape(value)}(?!\w)", text, re.IGNORECASE))

@@ -1,8 +1,7 @@
 """The scores of a run of records, or of a file of predictions."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +16,15 @@ from .personal.scoring import mistakes_in, personal_counts
 from .reading import read_file
 from .records import Record
 from .running import records_file
-from .scoring import Prediction, arguments_of, counts_of, predictions_in
+from .scoring import Counted, Prediction, arguments_of, counts_of, predictions_in
 
 Answers = Mapping[str, Mapping[int, Prediction]]
 """By record and trial."""
 
 
 class Scores(Stored):
+    """How one agent did on one channel."""
+
     agent: str
     channel: str
     """`text`, or a line."""
@@ -37,12 +38,15 @@ class Scores(Stored):
 
 
 class CallReport(Stored):
+    """The scores of every agent and channel, with how the records ended and what the requests took."""
+
     scores: tuple[Scores, ...]
     endings: dict[str, int]
     usage: dict[str, Usage]
 
 
 def report_on(run: Run) -> CallReport:
+    """Scores a run of records from what its folder holds."""
     records = {record.id: record for record in read_file(records_file(run))}
     answers = defaultdict[tuple[str, str], dict[str, dict[int, Prediction]]](lambda: defaultdict(dict))
     planned = Counter((scenario.agent, scenario.line or "text") for scenario in run.manifest.scenarios())
@@ -50,23 +54,23 @@ def report_on(run: Run) -> CallReport:
     usage = [attempt.usage for attempt in run.attempts()]
     for dialogue in run.dialogues():
         scenario = dialogue.scenario
-        endings[dialogue.ending] = endings[dialogue.ending] + 1
+        endings[dialogue.ending] += 1
         usage.append(dialogue.usage)
         if dialogue.scored:
-            answers[scenario.agent, scenario.line or "text"][scenario.task][scenario.trial] = predictions_in(
-                dialogue.events
-            )
-    scores = (
-        _scores(
-            agent, channel, count, records, answers[agent, channel], answers[agent, "text"] if channel != "text" else {}
-        )
-        for (agent, channel), count in planned.items()
-    )
+            by_record = answers[scenario.agent, scenario.line or "text"]
+            by_record[scenario.task][scenario.trial] = predictions_in(dialogue.events)
+    scores = list[Scores]()
+    for (agent, channel), count in planned.items():
+        in_text: Answers = {} if channel == "text" else answers[agent, "text"]
+        scores.append(_scores(agent, channel, count, records, answers[agent, channel], in_text))
     return CallReport(scores=tuple(scores), endings=dict(endings), usage=total_usage(usage))
 
 
 def score_file(records: Sequence[Record], path: Path) -> CallReport:
-    """Predictions are paired by id, which is a record's place if it has none. A missing one is unscored."""
+    """Scores a file of predictions against the records.
+
+    Predictions are paired by id, which is a record's place if it has none. A missing one is unscored.
+    """
     known = {record.id: record for record in records}
     answers = dict[str, dict[int, Prediction]]()
     for guess in read_file(path, predicted=True):
@@ -80,56 +84,72 @@ def score_file(records: Sequence[Record], path: Path) -> CallReport:
                 f"{path}: prediction {guess.id} answers another query than that record. Check their order."
             )
         answers[guess.id] = {1: [list(turn.actions) for turn in guess.turns]}
-    if len(answers) < len(known) and list(known) == [str(place + 1) for place in range(len(known))]:
+    has_no_ids = list(known) == [str(place + 1) for place in range(len(known))]
+    if len(answers) < len(known) and has_no_ids:
         raise InputError(
             f"{path}: has {len(answers)} predictions for {len(known)} records, and no ids to pair them by."
         )
-    return CallReport(scores=(_scores(path.stem, "text", len(known), known, answers, {}),), endings={}, usage={})
+    scores = _scores(path.stem, "text", len(known), known, answers, {})
+    return CallReport(scores=(scores,), endings={}, usage={})
 
 
 def _scores(
     agent: str, channel: str, planned: int, records: Mapping[str, Record], answers: Answers, in_text: Answers
 ) -> Scores:
-    counters = (counts_of, arguments_of, personal_counts)
-    units = (
-        chain.from_iterable(count(records[key], predicted) for predicted in trials.values() for count in counters)
-        for key, trials in answers.items()
-    )
-    metrics: dict[str, Any] = {}
-    for (*path, name), figure in shares(units).items():
-        place = metrics
-        for step in path:
-            place = place.setdefault(step, {})
-        place[name] = figure
-    mistakes = defaultdict[str, Counter[str]](Counter)
-    for key, trials in answers.items():
-        for setting, cause in chain.from_iterable(
-            mistakes_in(records[key], predicted) for predicted in trials.values()
-        ):
-            mistakes[setting][cause] += 1
-    scored = sum(map(len, answers.values()))
+    scored = sum(len(trials) for trials in answers.values())
     return Scores(
         agent=agent,
         channel=channel,
         records=Dialogues(planned=planned, scored=scored, unscored=planned - scored),
-        metrics=metrics,
-        mistakes={setting: dict(causes.most_common()) for setting, causes in mistakes.items()},
+        metrics=_metrics(records, answers),
+        mistakes=_mistakes(records, answers),
         speech=_speech_effects(records, answers, in_text),
     )
 
 
-def _speech_effects(records: Mapping[str, Record], spoken: Answers, typed: Answers) -> dict[str, Difference]:
-    def right(record: Record, predictions: Iterable[Prediction]) -> dict[str, float]:
-        counted = [
-            (path[1], count.numerator) for predicted in predictions for path, count in arguments_of(record, predicted)
-        ]
-        return {kind: sum(a for k, a in counted if k == kind) / n for kind, n in Counter(k for k, _ in counted).items()}
+def _metrics(records: Mapping[str, Record], answers: Answers) -> dict[str, Any]:
+    """The figures, nested by their paths."""
+    counts_by_record = (_all_counts(records[key], trials.values()) for key, trials in answers.items())
+    metrics: dict[str, Any] = {}
+    for (*path, name), figure in shares(counts_by_record).items():
+        place = metrics
+        for step in path:
+            place = place.setdefault(step, {})
+        place[name] = figure
+    return metrics
 
+
+def _all_counts(record: Record, predictions: Iterable[Prediction]) -> Iterator[Counted]:
+    for predicted in predictions:
+        yield from counts_of(record, predicted)
+        yield from arguments_of(record, predicted)
+        yield from personal_counts(record, predicted)
+
+
+def _mistakes(records: Mapping[str, Record], answers: Answers) -> dict[str, dict[str, int]]:
+    mistakes = defaultdict[str, Counter[str]](Counter)
+    for key, trials in answers.items():
+        for predicted in trials.values():
+            for setting, cause in mistakes_in(records[key], predicted):
+                mistakes[setting][cause] += 1
+    return {setting: dict(causes.most_common()) for setting, causes in mistakes.items()}
+
+
+def _speech_effects(records: Mapping[str, Record], spoken: Answers, typed: Answers) -> dict[str, Difference]:
     changes = defaultdict[str, list[float]](list)
     for key in spoken.keys() & typed.keys():
-        twins = spoken[key].keys() & typed[key].keys()
-        heard, read = (right(records[key], (answers[key][trial] for trial in twins)) for answers in (spoken, typed))
+        shared_trials = spoken[key].keys() & typed[key].keys()
+        heard = _share_right_by_kind(records[key], [spoken[key][trial] for trial in shared_trials])
+        read = _share_right_by_kind(records[key], [typed[key][trial] for trial in shared_trials])
         for kind in read:
             changes[kind].append(heard[kind] - read[kind])
     found = {kind: paired_difference(sorted(changes[kind]), BETWEEN_SHARES) for kind in sorted(changes)}
     return {kind: change for kind, change in found.items() if change}
+
+
+def _share_right_by_kind(record: Record, predictions: Iterable[Prediction]) -> dict[str, float]:
+    marks = defaultdict[str, list[float]](list)
+    for predicted in predictions:
+        for (_, kind), count in arguments_of(record, predicted):
+            marks[kind].append(count.numerator)
+    return {kind: sum(values) / len(values) for kind, values in marks.items()}

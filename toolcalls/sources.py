@@ -26,16 +26,23 @@ _RECORD_KEYS = {"turns", "conversations", "question", "messages", "domains"}
 
 
 def tools_at(source: str) -> Iterator[ToolSpec | Removal]:
-    """A tool that cannot be read is a removal, so that one bad tool does not stop a pool."""
+    """The tools of a domain, a file or an MCP server.
+
+    A tool that cannot be read is a removal, so that one bad tool does not stop a pool.
+    """
     if source.lower() in BUILT_IN or Path(source).is_dir():
         yield from load_domain(source).tools.values()
+        return
+    if source == PERSONALISED:
+        yield from _tools_of_records(source)
         return
     if source.lower().startswith(("http://", "https://", STDIO)):
         entries = [(source, tool) for tool in asyncio.run(_listed_by(source))]
     else:
-        entries = [] if source == PERSONALISED else list(read_entries(Path(source), max_bytes=MAX_BYTES))
-        if source == PERSONALISED or (entries and entries[0][1].keys() & _RECORD_KEYS):
-            yield from (tool for record in read_records(source) for tool in record.tools)
+        entries = list(read_entries(Path(source), max_bytes=MAX_BYTES))
+        holds_records = entries and entries[0][1].keys() & _RECORD_KEYS
+        if holds_records:
+            yield from _tools_of_records(source)
             return
         if len(entries) == 1:  # such as a pool, or a whole request
             entries = list(read_entries(Path(source), "tools", MAX_BYTES))
@@ -44,6 +51,11 @@ def tools_at(source: str) -> Iterator[ToolSpec | Removal]:
             yield read_tool(entry, place)
         except InputError as problem:
             yield Removal(name=str(entry.get("name", "")), reason="invalid", detail=str(problem))
+
+
+def _tools_of_records(source: str) -> Iterator[ToolSpec]:
+    for record in read_records(source):
+        yield from record.tools
 
 
 async def _listed_by(server: str) -> list[dict[str, Any]]:
@@ -58,17 +70,18 @@ async def _listed_by(server: str) -> list[dict[str, Any]]:
         async with asyncio.timeout(MCP_SECONDS), AsyncExitStack() as stack:
             if server.startswith(STDIO):
                 command, *arguments = shlex.split(server.removeprefix(STDIO), posix=os.name != "nt")
-                transport = stdio_client(
-                    StdioServerParameters(command=command, args=arguments), sys.__stderr__ or sys.stderr
-                )
+                parameters = StdioServerParameters(command=command, args=arguments)
+                transport = stdio_client(parameters, sys.__stderr__ or sys.stderr)
             else:
-                http = httpx2.AsyncClient(headers={"Authorization": f"Bearer {key}"} if key else {})
-                transport = streamable_http_client(server, http_client=await stack.enter_async_context(http))
+                headers = {"Authorization": f"Bearer {key}"} if key else {}
+                http = await stack.enter_async_context(httpx2.AsyncClient(headers=headers))
+                transport = streamable_http_client(server, http_client=http)
             client = await stack.enter_async_context(Client(transport))
             for _ in range(MOST_PAGES):
                 page = await client.list_tools(cursor=cursor)
                 tools += [tool.model_dump(by_alias=True, exclude_none=True) for tool in page.tools]
-                if not (cursor := page.next_cursor):
+                cursor = page.next_cursor
+                if not cursor:
                     break
     except Exception as error:
         cause: Any = error

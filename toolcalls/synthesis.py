@@ -44,6 +44,8 @@ class Rejected(Exception):
 
 @dataclass
 class Writer:
+    """Has a model write records about a pool's tools, and grade them."""
+
     model: ChatModel
     pool: Sequence[ToolSpec]
     usage: Usage = field(default_factory=Usage)
@@ -54,18 +56,27 @@ class Writer:
         self._phrases = read_data(Path(__file__).with_name("prompts") / "synthesis.yaml")
 
     async def write(self, key: str, structure: Structure) -> Record:
-        """`key` is the record's id and its seed. Raises Rejected, or ServerError."""
+        """One new record that has passed the checks.
+
+        `key` is the record's id and its seed. Raises Rejected, or ServerError.
+        """
         rng = Random(key)
-        tools = [first := rng.choice(self.pool)]
-        tools += self._lookalikes.wrong_tools([first], RELATED_TOOLS, 0, rng) if structure != "single-hop" else []
+        first = rng.choice(self.pool)
+        tools = [first]
+        if structure != "single-hop":
+            tools += self._lookalikes.wrong_tools([first], RELATED_TOOLS, 0, rng)
         if any(map(dangling_references, tools)):
             raise Rejected("incomplete schema")
         turns: list[Turn] = []
-        for _ in range(rng.randint(2, MOST_TURNS) if structure == "multi-turn" else 1):
-            turns.append(await self._turn(tools, "single-hop" if structure == "multi-turn" else structure, turns))
+        if structure == "multi-turn":
+            for _ in range(rng.randint(2, MOST_TURNS)):
+                turns.append(await self._turn(tools, "single-hop", turns))
+        else:
+            turns.append(await self._turn(tools, structure, turns))
         record = Record(id=key, tools=tuple(tools), turns=tuple(turns))
         await self._grade(record)
-        return record.model_copy(update={"tools": tuple(self._lookalikes.hybrid(record.right_tools, rng))})
+        candidates = self._lookalikes.hybrid(record.right_tools, rng)
+        return record.model_copy(update={"tools": tuple(candidates)})
 
     async def _turn(self, tools: list[ToolSpec], structure: str, earlier: list[Turn]) -> Turn:
         """Each retry asks more firmly for an anchor. If the last still has none, one is put in front of its query."""
@@ -75,32 +86,42 @@ class Writer:
         if earlier and not anchors:
             raise Rejected("no value to carry forward")
         for firmness, demand in enumerate(self._phrases["anchor"], 1):
+            if earlier:
+                history = _shown(earlier)
+                anchor_demand = fill(demand, values=", ".join(anchors[:ANCHORS_SHOWN]), value=anchors[0])
+            else:
+                history = "None."
+                anchor_demand = ""
             request = fill(
                 prompt("synthesis"),
                 structure=self._phrases["structure"][structure],
                 tools="\n".join(json.dumps(tool.openai_schema()["function"]) for tool in tools),
-                earlier=_shown(earlier) if earlier else "None.",
-                anchor=fill(demand, values=", ".join(anchors[:ANCHORS_SHOWN]), value=anchors[0]) if earlier else "",
+                earlier=history,
+                anchor=anchor_demand,
             )
             try:
                 turn = _checked(await self._ask(request, _turn_schema(tools)), tools, structure)
             except Rejected as rejected:
                 problem = rejected
                 continue
-            if not earlier or any(holds(turn.query, anchor) for anchor in anchors):
-                self.anchored_by.update([f"attempt {firmness}"] * bool(earlier))
+            if not earlier:
+                return turn
+            if any(holds(turn.query, anchor) for anchor in anchors):
+                self.anchored_by[f"attempt {firmness}"] += 1
                 return turn
         if not turn:
             raise problem
         self.anchored_by["fallback"] += 1
-        return turn.model_copy(update={"query": fill(self._phrases["fallback"], value=anchors[0], query=turn.query)})
+        query = fill(self._phrases["fallback"], value=anchors[0], query=turn.query)
+        return turn.model_copy(update={"query": query})
 
     async def _grade(self, record: Record) -> None:
         scale: dict[str, Any] = {"type": "integer", "enum": [1, 2, 3, 4, 5]}
-        grades = await self._ask(
-            f"{prompt('self-score')}\n\n{_shown(record.turns)}", strict_object(**dict.fromkeys(GRADES, scale))
-        )
-        for name in GRADES if len(record.turns) > 1 else GRADES[:-1]:
+        schema = strict_object(**dict.fromkeys(GRADES, scale))
+        grades = await self._ask(f"{prompt('self-score')}\n\n{_shown(record.turns)}", schema)
+        for name in GRADES:
+            if name == "anchor" and len(record.turns) == 1:
+                continue
             if grades.get(name) not in scale["enum"]:
                 raise Rejected("unreadable grades")
             if grades[name] < PASS_MARK:
@@ -115,15 +136,17 @@ class Writer:
 async def write_into(
     path: Path, writer: Writer, wanted: Mapping[str, Structure], concurrency: int, on_done: Callable[[], None]
 ) -> Counter[str]:
-    """Each record is added to the file as it is made. Returns how the attempts ended."""
+    """Attempts the wanted records that a file lacks, adding each as it is made. Returns how the attempts ended."""
     present = _ids_in(path)
     outcomes = Counter[str]()
 
     async def attempt(key: str) -> None:
         try:
-            if key not in present:
+            if key in present:
+                outcomes["there already"] += 1
+            else:
                 _append(path, await writer.write(key, wanted[key]))
-            outcomes["there already" if key in present else "kept"] += 1
+                outcomes["kept"] += 1
         except Rejected as reason:
             outcomes[f"rejected: {reason}"] += 1
         except ServerError as error:
@@ -156,7 +179,10 @@ def _append(path: Path, record: Record) -> None:
 
 def _turn_schema(tools: Sequence[ToolSpec]) -> dict[str, Any]:
     text = {"type": "string"}
-    calls = [strict_object(name={"enum": [t.callable_name]}, arguments=t.parameters, observation=text) for t in tools]
+    calls = [
+        strict_object(name={"enum": [tool.callable_name]}, arguments=tool.parameters, observation=text)
+        for tool in tools
+    ]
     return strict_object(query=text, actions={"type": "array", "items": {"anyOf": calls}}, answer=text)
 
 
@@ -177,12 +203,14 @@ def _checked(written: dict[str, Any], tools: Sequence[ToolSpec], structure: str)
 
 def _anchors(turns: Sequence[Turn]) -> list[str]:
     """Values from earlier turns: the latest first, what was returned before what was sent, and ids before words."""
-    actions = [action for turn in reversed(turns) for action in turn.actions]
-    values = (
-        value for action in actions for part in (action.observation, action.arguments) for value in values_in(part)
-    )
+    values = list[str]()
+    for turn in reversed(turns):
+        for action in turn.actions:
+            values += values_in(action.observation)
+            values += values_in(action.arguments)
     concrete = [value for value in dict.fromkeys(values) if len(value) <= LONGEST_ANCHOR]
-    return [value for value in concrete if any(sign.isdigit() for sign in value)] or concrete
+    with_digits = [value for value in concrete if any(character.isdigit() for character in value)]
+    return with_digits or concrete
 
 
 def _shown(turns: Sequence[Turn]) -> str:

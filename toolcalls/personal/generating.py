@@ -17,18 +17,24 @@ _TRIES = 500
 
 
 def is_suite(path: Path) -> bool:
-    data: Any = read_data(path) if path.suffix.lower() in (".yaml", ".yml") else None
+    """Whether a file holds personalisation rules, and not records."""
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        return False
+    data: Any = read_data(path)
     return hasattr(data, "keys") and "domains" in map(str.lower, data)
 
 
 def generate_cases(path: Path) -> list[Record]:
+    """The cases of a suite of personalisation rules, which are the same each time."""
     suite = validate(Suite, read_data(path), path)
     names = list(suite.domains)
     cases = list[Record]()
     for setting, count in suite.cases.items():
         for number in range(count):
             name = names[number % len(names)]
-            if not (case := _case(suite, name, setting, f"{name}-{setting}-{number // len(names) + 1}")):
+            key = f"{name}-{setting}-{number // len(names) + 1}"
+            case = _case(suite, name, setting, key)
+            if not case:
                 raise InputError(
                     f"{path}: no answer in {name} depends on {setting}. Add a rule, or set its cases to 0."
                 )
@@ -39,34 +45,40 @@ def generate_cases(path: Path) -> list[Record]:
 def _case(suite: Suite, name: str, setting: str, key: str) -> Record | None:
     domain = suite.domains[name]
     rng = Random(key)
-    given = {
-        source: facts
-        for source, facts in (("profile", suite.profile), ("environment", suite.environment))
-        if setting in (source, "both")
-    }
+    sources = {"profile": suite.profile, "environment": suite.environment}
+    given = {source: facts for source, facts in sources.items() if setting in (source, "both")}
     for _ in range(_TRIES):
         api = rng.choice(list(domain.apis))
-        known = {
-            source: {fact: rng.choice(values) for fact, values in facts.items()} for source, facts in given.items()
-        }
+        known = {source: _draw_facts(facts, rng) for source, facts in given.items()}
         answer, depends = _answer_and_grounds(domain, api, known)
-        if {source for sources in depends.values() for source in sources} == known.keys():
+        sources_that_matter = {source for grounds in depends.values() for source in grounds}
+        if sources_that_matter == known.keys():
             break
     else:
         return None
+
     required = {parameter: rng.choice(suite.values[kind]) for parameter, kind in domain.apis[api].required.items()}
     optional = {part: value for part, value in answer.items() if part in domain.optional}
-    actions = (
-        [{"name": f"{answer['app']}{SEPARATOR}{api}", "arguments": required | optional}] if "app" in answer else []
-    )
-    query = fill(rng.choice(domain.apis[api].requests), **{slot: str(value) for slot, value in required.items()})
-    shown = {source: _listed(known.get(source, {})) for source in ("profile", "environment")}
-    system = fill(prompt("personal"), rules="\n".join(f"- {rule}" for rule in domain.rules_in_words()), **shown)
-    turn = {"query": query, "actions": actions, "answer": "" if actions else prompt("refusal")}
+    wording = rng.choice(domain.apis[api].requests)
+    query = fill(wording, **{slot: str(value) for slot, value in required.items()})
+    turn: dict[str, Any]
+    if "app" in answer:
+        action = {"name": f"{answer['app']}{SEPARATOR}{api}", "arguments": required | optional}
+        turn = {"query": query, "actions": [action], "answer": ""}
+    else:
+        turn = {"query": query, "actions": [], "answer": prompt("refusal")}
+
+    shown = {source: _listed(known.get(source, {})) for source in sources}
+    rules = "\n".join(f"- {rule}" for rule in domain.rules_in_words())
+    system = fill(prompt("personal"), rules=rules, **shown)
     personal = {"setting": setting, "depends": depends}
     return Record.model_validate(
         {"id": key, "system": system, "tools": suite.tools(domain), "turns": [turn], "personal": personal}
     )
+
+
+def _draw_facts(facts: dict[str, tuple[str, ...]], rng: Random) -> dict[str, str]:
+    return {fact: rng.choice(values) for fact, values in facts.items()}
 
 
 def _answer_and_grounds(
@@ -75,13 +87,20 @@ def _answer_and_grounds(
     """A part of the answer depends on a source if it would be different without it."""
 
     def without(left_out: str) -> dict[str, str]:
-        return domain.answer(api, {k: v for source in known if source != left_out for k, v in known[source].items()})
+        facts = dict[str, str]()
+        for source in known:
+            if source != left_out:
+                facts |= known[source]
+        return domain.answer(api, facts)
 
     answer = without("")
     depends = dict[str, list[str]]()
     for source in known:
         other = without(source)
-        for part in ["call"] if other["call"] != answer["call"] else answer | other:
+        if other["call"] != answer["call"]:
+            depends.setdefault("call", []).append(source)
+            continue
+        for part in answer | other:
             if answer.get(part) != other.get(part):
                 depends.setdefault(part, []).append(source)
     return answer, depends

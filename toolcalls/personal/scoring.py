@@ -11,40 +11,53 @@ from .suite import SEPARATOR
 
 
 def personal_counts(record: Record, predicted: Prediction) -> Iterator[Counted]:
-    """F1 is twice what both have, over what was expected plus what was given. A forbidden request expects nothing."""
+    """What one prediction adds to the F1 of the app, the API, and the required and optional parameters.
+
+    F1 is twice what both have, over what was expected plus what was given. A forbidden request expects nothing.
+    """
     if not record.personal:
         return
     (expected,) = (turn.actions for turn in record.turns)
     (calls,) = predicted
+    right = dict[str, bool]()
+    right_names = set[str]()
+    if expected and calls:
+        right = _parts_right(record, calls[0])
+        in_both = set(_given(calls[0])) & set(_given(expected[0]))
+        right_names = {name for name in in_both if right.get(f".{name}")}
     required = _required(record)
-    right = _parts_right(record, calls[0]) if expected and calls else {}
+    given = [name for call in (*expected, *calls) for name in _given(call)]
+    names_by_part = {
+        "required": [name for name in given if name in required],
+        "optional": [name for name in given if name not in required],
+    }
     for setting in ("all", record.personal.setting):
         for part in ("app", "api"):
-            yield ("personalised", setting, part), Count(2 * right.get(part, False), len(expected) + len(calls))
-        for part, is_required in (("required", True), ("optional", False)):
-            names = [name for call in (*expected, *calls) for name in _given(call) if (name in required) is is_required]
-            both = {
-                name
-                for name in names
-                if right.get(f".{name}") and name in _given(calls[0]) and name in _given(expected[0])
-            }
-            yield ("personalised", setting, part), Count(2 * len(both), len(names))
+            shared = 1 if right.get(part) else 0
+            yield ("personalised", setting, part), Count(2 * shared, len(expected) + len(calls))
+        for part, names in names_by_part.items():
+            shared = len(right_names.intersection(names))
+            yield ("personalised", setting, part), Count(2 * shared, len(names))
 
 
 def mistakes_in(record: Record, predicted: Prediction) -> set[tuple[str, str]]:
-    """The setting, with each thing that this answer missed."""
-    if not (personal := record.personal):
+    """Each thing that a prediction for a personalised case missed, with the case's setting."""
+    personal = record.personal
+    if not personal:
         return set()
     (expected,) = (turn.actions for turn in record.turns)
     (calls,) = predicted
     if any(not call.name for call in calls):
         return {(personal.setting, "format")}
-    if len(calls) != len(expected):
-        wrong = ["call" if not (calls and expected) else "api"]
+    if not calls and not expected:
+        return set()
+    if not calls or not expected:
+        wrong = ["call"]
+    elif len(calls) != len(expected):
+        wrong = ["api"]
     else:
-        wrong = [
-            part.removeprefix(".") for call in calls for part, right in _parts_right(record, call).items() if not right
-        ]
+        parts = _parts_right(record, calls[0])
+        wrong = [part.removeprefix(".") for part, is_right in parts.items() if not is_right]
     causes = (" and ".join(personal.depends.get(part, ())) or "instruction" for part in wrong)
     return {(personal.setting, cause) for cause in causes}
 
@@ -53,11 +66,11 @@ def _parts_right(record: Record, guess: Call) -> dict[str, bool]:
     """`app`, `api`, and each parameter after a dot. Each is judged apart, so that one mistake is counted once."""
     gold = record.turns[0].actions[0]
     offered = next((tool.name for tool in record.tools if plain_name(tool.name) == plain_name(guess.name)), guess.name)
-    (app, _, api), (given_app, _, given_api) = (name.casefold().rpartition(SEPARATOR) for name in (gold.name, offered))
+    app, _, api = gold.name.casefold().rpartition(SEPARATOR)
+    given_app, _, given_api = offered.casefold().rpartition(SEPARATOR)
+    parts = {"app": bool(guess.name) and app == given_app, "api": api == given_api}
     parameters = arguments_right(gold, guess, record.tools_by_call()[gold.name])
-    return {"app": bool(guess.name) and app == given_app, "api": api == given_api} | {
-        f".{name}": right for name, right in parameters.items()
-    }
+    return parts | {f".{name}": right for name, right in parameters.items()}
 
 
 def _required(record: Record) -> set[str]:

@@ -17,6 +17,8 @@ Facts = Mapping[str, str]
 
 
 class Api(Form):
+    """One thing that every app of a domain can do, with the ways in which a user asks for it."""
+
     about: str
     required: dict[str, str]
     """Each parameter, and the list under `values` that it is drawn from."""
@@ -24,6 +26,8 @@ class Api(Form):
 
 
 class Rule(Form):
+    """When certain facts hold, which app to use, which parameters to set, or that nothing may be called."""
+
     when: dict[str, str] = Field(min_length=1)
     api: str | None = None
     """The one API that it is about, if not all."""
@@ -33,12 +37,18 @@ class Rule(Form):
 
     def in_words(self) -> str:
         facts = " and ".join(f"{name.replace('_', ' ')} is {value}" for name, value in self.when.items())
-        effects = [f"use {self.app}"] * bool(self.app) + [f"set {name} to {value}" for name, value in self.set.items()]
         scope = f", for {self.api}" if self.api else ""
-        return f"If {facts}{scope}: {'call nothing' if self.forbid else ', and '.join(effects)}."
+        if self.forbid:
+            return f"If {facts}{scope}: call nothing."
+        effects = [f"set {name} to {value}" for name, value in self.set.items()]
+        if self.app:
+            effects.insert(0, f"use {self.app}")
+        return f"If {facts}{scope}: {', and '.join(effects)}."
 
 
 class AppDomain(Form):
+    """Apps that do the same job, and the rules for choosing among them."""
+
     apps: dict[str, str] = Field(min_length=1)
     """Every app has every API. The first is the usual one."""
     apis: dict[str, Api] = Field(min_length=1)
@@ -52,7 +62,9 @@ class AppDomain(Form):
             if rule.api in (None, api) and all(facts.get(name) == value for name, value in rule.when.items()):
                 if rule.forbid:
                     return {"call": "no"}
-                found |= rule.set | ({"app": rule.app} if rule.app else {})
+                found |= rule.set
+                if rule.app:
+                    found["app"] = rule.app
         return found
 
     def rules_in_words(self) -> list[str]:
@@ -63,6 +75,8 @@ class AppDomain(Form):
 
 
 class Suite(Form):
+    """All that personalised cases are drawn from: facts, values, apps and rules."""
+
     profile: dict[str, tuple[str, ...]]
     environment: dict[str, tuple[str, ...]]
     values: dict[str, tuple[Any, ...]]
@@ -74,34 +88,41 @@ class Suite(Form):
         facts = self.profile | self.environment
         _check("setting", self.cases, ("profile", "environment", "both"))
         for domain in self.domains.values():
-            _check(
-                "list of values", (kind for api in domain.apis.values() for kind in api.required.values()), self.values
-            )
+            for api in domain.apis.values():
+                _check("list of values", api.required.values(), self.values)
             for rule in domain.rules:
-                _check("app", filter(None, [rule.app]), domain.apps)
-                _check("API", filter(None, [rule.api]), domain.apis)
-                for what, given, known in (
-                    ("fact", rule.when, facts),
-                    ("optional parameter", rule.set, domain.optional),
-                ):
-                    _check(what, given, known)
-                    for name, value in given.items():
-                        _check(f"value of {name}", [value], known[name])
-        if not all([*facts.values(), *self.values.values()]) or not 0 < sum(self.cases.values()) <= MAX_CASES:
+                if rule.app:
+                    _check("app", [rule.app], domain.apps)
+                if rule.api:
+                    _check("API", [rule.api], domain.apis)
+                _check_names_and_values("fact", rule.when, facts)
+                _check_names_and_values("optional parameter", rule.set, domain.optional)
+        has_empty_list = not all(facts.values()) or not all(self.values.values())
+        if has_empty_list or not 0 < sum(self.cases.values()) <= MAX_CASES:
             raise ValueError(f"every list needs a value, and the cases must number from 1 to {MAX_CASES:,}.")
         return self
 
     def tools(self, domain: AppDomain) -> list[ToolSpec]:
+        """A tool for each API of each app in the domain."""
         optional = {name: {"type": "string", "enum": list(values)} for name, values in domain.optional.items()}
         tools: list[ToolSpec] = []
         for (app, character), (name, api) in product(domain.apps.items(), domain.apis.items()):
-            is_number = {key: isinstance(self.values[kind][0], int | float) for key, kind in api.required.items()}
-            parameters = strict_object(**{key: {"type": "number" if n else "string"} for key, n in is_number.items()})
+            required = {key: {"type": self._json_type(kind)} for key, kind in api.required.items()}
+            parameters = strict_object(**required)
             parameters["properties"] |= optional
             tools.append(
                 ToolSpec(name=f"{app}{SEPARATOR}{name}", description=f"{api.about} {character}", parameters=parameters)
             )
         return tools
+
+    def _json_type(self, kind: str) -> str:
+        return "number" if isinstance(self.values[kind][0], int | float) else "string"
+
+
+def _check_names_and_values(what: str, given: Mapping[str, str], known: Mapping[str, Collection[str]]) -> None:
+    _check(what, given, known)
+    for name, value in given.items():
+        _check(f"value of {name}", [value], known[name])
 
 
 def _check(what: str, given: Iterable[str], known: Collection[str]) -> None:

@@ -22,7 +22,10 @@ MAX_BYTES = 256 * MEGABYTE
 
 
 def read_all(sources: Sequence[str], only_passed: bool = True) -> list[Record]:
-    """With several sources, an id that an earlier one has taken gets its source's number."""
+    """The records of all the sources.
+
+    With several sources, an id that an earlier one has taken gets its source's number.
+    """
     found: dict[str, Record] = {}
     for number, source in enumerate(sources, 1):
         for record in read_records(source, only_passed):
@@ -32,7 +35,7 @@ def read_all(sources: Sequence[str], only_passed: bool = True) -> list[Record]:
 
 
 def read_records(source: str, only_passed: bool = True) -> list[Record]:
-    """A file in any of the formats, a run folder, a suite of personalisation rules, or `personalised`."""
+    """The records of one source: a file in any format, a run folder, a suite of rules, or `personalised`."""
     path = BUILT_IN if source.lower() in (PERSONALISED, "personalized") else Path(source)
     if (path / RECORDS).is_file():  # a run of records, whose right answers they are
         records = read_file(path / RECORDS)
@@ -43,12 +46,16 @@ def read_records(source: str, only_passed: bool = True) -> list[Record]:
     else:
         records = read_file(path)
     if not records:
-        raise InputError(f"{source}: holds no {'passed dialogue' if path.is_dir() and only_passed else 'record'}.")
+        wanted = "passed dialogue" if path.is_dir() and only_passed else "record"
+        raise InputError(f"{source}: holds no {wanted}.")
     return records
 
 
 def read_file(path: Path, predicted: bool = False) -> list[Record]:
-    """In predictions, a call that cannot be read or names no tool is the model's failure, and no error."""
+    """The records in a file, whichever format each is in.
+
+    In predictions, a call that cannot be read or names no tool is the model's failure, and no error.
+    """
     bfcl = Bfcl(path)
     found = dict[str, Record]()
     for number, (place, written) in enumerate(read_entries(path, max_bytes=MAX_BYTES), 1):
@@ -59,13 +66,20 @@ def read_file(path: Path, predicted: bool = False) -> list[Record]:
             problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
             raise InputError(f"{place}: is not a well-formed record: {problem}.") from None
         record = validate(Record, parts, place)
-        if found.setdefault(record.id, record) is not record:
+        if record.id in found:
             raise InputError(f"{place}: an earlier record has the id {record.id!r} too. Rename one.")
-        known = {plain_name(tool.name) for tool in record.tools}
-        unknown = [call.name for turn in record.turns for call in turn.actions if plain_name(call.name) not in known]
-        if unknown and not predicted:
-            raise InputError(f"{place}: calls {unknown[0]!r}, which is not among its tools. Add its schema.")
+        found[record.id] = record
+        if not predicted:
+            _check_tools_are_known(record, place)
     return list(found.values())
+
+
+def _check_tools_are_known(record: Record, place: str) -> None:
+    known = {plain_name(tool.name) for tool in record.tools}
+    for turn in record.turns:
+        for call in turn.actions:
+            if plain_name(call.name) not in known:
+                raise InputError(f"{place}: calls {call.name!r}, which is not among its tools. Add its schema.")
 
 
 def _parts(entry: dict[str, Any], place: str, bfcl: Bfcl, predicted: bool) -> dict[str, Any]:
@@ -75,10 +89,14 @@ def _parts(entry: dict[str, Any], place: str, bfcl: Bfcl, predicted: bool) -> di
         return bfcl.record(entry)
     if "messages" in entry:
         entry = from_chat_log(entry, place)
-    return entry | {"turns": list(map(_as_predicted, entry["turns"]))} if predicted and "turns" in entry else entry
+    if predicted and "turns" in entry:
+        return entry | {"turns": [_as_predicted(turn) for turn in entry["turns"]]}
+    return entry
 
 
 def _as_predicted(turn: dict[str, Any]) -> dict[str, Any]:
     """A model's calls are as it wrote them, among its actions or in its text."""
-    written: list[Any] = turn.get("actions") or split_calls(str(turn.get("answer") or ""), ())[1]
+    written: list[Any] | None = turn.get("actions")
+    if not written:
+        _, written = split_calls(str(turn.get("answer") or ""), ())
     return turn | {"actions": calls_in(written, predicted=True)}

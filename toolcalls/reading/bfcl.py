@@ -24,6 +24,8 @@ _MOST_COMBINATIONS = 256
 
 
 class Bfcl:
+    """Turns the entries of one BFCL file into records, reading its answers and tools when they are first needed."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._classes: dict[str, list[dict[str, Any]]] = {}
@@ -50,7 +52,8 @@ class Bfcl:
 
     @cached_property
     def _answers(self) -> dict[str, Any]:
-        if not (path := self._path.parent / "possible_answer" / self._path.name).is_file():
+        path = self._path.parent / "possible_answer" / self._path.name
+        if not path.is_file():
             raise InputError(
                 f"{self._path}: holds BFCL's questions, and their answers belong in {path}. Copy that too."
             )
@@ -79,19 +82,27 @@ def _with_alternatives(call: dict[str, dict[str, list[Any]]]) -> dict[str, Any]:
 
 
 def _alternatives(options: list[Any]) -> list[Any]:
-    return [value for option in options if option not in (_LEFT_OUT, None) for value in _spelt_out(option)]
+    values: list[Any] = []
+    for option in options:
+        if option not in (_LEFT_OUT, None):
+            values += _spelt_out(option)
+    return values
 
 
 def _spelt_out(option: Any) -> list[Any]:
     """Inside an object, too, each key has a list of right values."""
     if isinstance(option, list):
-        return list(map(list, islice(product(*map(_spelt_out, cast(list[Any], option))), _MOST_COMBINATIONS)))
+        by_item = [_spelt_out(item) for item in cast(list[Any], option)]
+        return [list(items) for items in islice(product(*by_item), _MOST_COMBINATIONS)]
     if not isinstance(option, dict):
         return [option]
     choices: list[list[dict[str, Any]]] = []
     for key, values in cast(dict[str, Any], option).items():
         listed = cast(list[Any], values) if isinstance(values, list) else [values]
-        choices.append([{key: value} for value in _alternatives(listed)] + [dict[str, Any]()] * (_LEFT_OUT in listed))
+        for_key: list[dict[str, Any]] = [{key: value} for value in _alternatives(listed)]
+        if _LEFT_OUT in listed:
+            for_key.append({})
+        choices.append(for_key)
     combined = islice(product(*choices), _MOST_COMBINATIONS)
     return [{key: value for part in parts for key, value in part.items()} for parts in combined]
 
@@ -105,8 +116,13 @@ def _from_python(written: str, tools: list[dict[str, Any]]) -> dict[str, Any]:
     if not isinstance(call, ast.Call):
         raise ValueError(f"the answer {written!r:.60} is not a call")
     name = ast.unparse(call.func)
-    names: list[str] = next(
-        (list(tool["parameters"]["properties"]) for tool in tools if tool["name"] == name), list[str]()
-    )
-    given = [*zip(names, call.args, strict=False), *((keyword.arg, keyword.value) for keyword in call.keywords)]
-    return {"name": name, "arguments": {key: ast.literal_eval(value) for key, value in given}}
+    positional = list(zip(_parameter_names(name, tools), call.args, strict=False))
+    named = [(keyword.arg, keyword.value) for keyword in call.keywords]
+    return {"name": name, "arguments": {key: ast.literal_eval(value) for key, value in positional + named}}
+
+
+def _parameter_names(name: str, tools: list[dict[str, Any]]) -> list[str]:
+    for tool in tools:
+        if tool["name"] == name:
+            return list(tool["parameters"]["properties"])
+    return []

@@ -10,28 +10,35 @@ from ..records import Record
 
 
 def from_chat_log(entry: dict[str, Any], place: str) -> dict[str, Any]:
-    """A log that lists no tools gets a bare schema for each that it calls."""
+    """The fields of a record, from a chat log. A log that lists no tools gets a bare schema for each that it calls."""
     turns = turns_of(events_of(entry["messages"], place))
-    called = dict.fromkeys(action["name"] for turn in turns for action in turn["actions"] if action["name"])
-    tools = entry.get("tools") or entry.get("functions") or [{"name": name} for name in called]
-    return {"system": system_prompt(entry["messages"]), "tools": tools, "turns": turns} | (
-        {"id": entry["id"]} if "id" in entry else {}
-    )
+    names = [action["name"] for turn in turns for action in turn["actions"]]
+    bare_schemas = [{"name": name} for name in dict.fromkeys(names) if name]
+    tools = entry.get("tools") or entry.get("functions") or bare_schemas
+    parts = {"system": system_prompt(entry["messages"]), "tools": tools, "turns": turns}
+    if "id" in entry:
+        parts["id"] = entry["id"]
+    return parts
 
 
 def from_run(run: Run, only_passed: bool) -> Iterator[Record]:
-    """A call that failed is left out, as it is nothing to learn from."""
+    """A record for each dialogue of a run. A tool call that failed is left out, as it is nothing to learn from."""
     for dialogue in run.dialogues():
-        if dialogue.outcome and (dialogue.outcome.passed or not only_passed):
-            domain = run.manifest.domains[dialogue.scenario.domain]
-            if turns := turns_of([event for event in dialogue.events if not getattr(event, "error", False)]):
-                tools = [tool for tool in domain.tools if tool.side == "agent"]
-                parts = {"id": dialogue.id, "system": dialogue.policy or domain.policy, "tools": tools, "turns": turns}
-                yield Record.model_validate(parts)
+        if not dialogue.outcome or (only_passed and not dialogue.outcome.passed):
+            continue
+        domain = run.manifest.domains[dialogue.scenario.domain]
+        without_errors = [event for event in dialogue.events if not getattr(event, "error", False)]
+        if turns := turns_of(without_errors):
+            tools = [tool for tool in domain.tools if tool.side == "agent"]
+            parts = {"id": dialogue.id, "system": dialogue.policy or domain.policy, "tools": tools, "turns": turns}
+            yield Record.model_validate(parts)
 
 
 def turns_of(events: Sequence[Event]) -> list[dict[str, Any]]:
-    """A query is what the agent heard. A call that could not be read has no name."""
+    """Groups a dialogue's events into a record's turns.
+
+    A query is what the agent heard. A tool call that could not be read has no name.
+    """
     turns: list[dict[str, Any]] = []
     for event in events:
         if isinstance(event, Message) and event.side == "customer":

@@ -10,6 +10,7 @@ UNREADABLE = {"name": ""}
 
 
 def from_unitoolcall(entry: dict[str, Any], predicted: bool) -> dict[str, Any]:
+    """The fields of a record, from an entry in UniToolCall's format."""
     turns: list[dict[str, Any]] = []
     for item in entry["conversations"]:
         speaker = item["from"].lower()
@@ -22,26 +23,35 @@ def from_unitoolcall(entry: dict[str, Any], predicted: bool) -> dict[str, Any]:
             turns[-1]["actions"] += calls_in(value, predicted)
         elif speaker == "observation":
             waiting = [call for call in turns[-1]["actions"] if "observation" not in call]
-            for call in waiting[:1]:
-                call["observation"] = value if isinstance(value, str) else json.dumps(value)
+            if waiting:
+                waiting[0]["observation"] = value if isinstance(value, str) else json.dumps(value)
         elif speaker == "gpt":
             turns[-1]["answer"] = value
         else:
             raise ValueError(f"`from` is {speaker!r}, and not human, function_call, observation or gpt")
-    tools = json.loads(entry["tools"] or "[]") if isinstance(entry.get("tools"), str) else entry.get("tools")
-    return {"system": entry.get("system"), "tools": tools, "turns": turns} | (
-        {"id": entry["id"]} if "id" in entry else {}
-    )
+    tools = entry.get("tools")
+    if isinstance(tools, str):
+        tools = json.loads(tools or "[]")
+    parts = {"system": entry.get("system"), "tools": tools, "turns": turns}
+    if "id" in entry:
+        parts["id"] = entry["id"]
+    return parts
 
 
 def calls_in(value: Any, predicted: bool) -> list[dict[str, Any]]:
+    """The tool calls in a value or in JSON text. Only in a prediction may one be unreadable: it gets no name."""
     try:
         parsed = json.loads(value) if isinstance(value, str) else value
     except (ValueError, RecursionError):
         parsed = None
-    written = [as_call(item) for item in (cast(list[Any], parsed) if isinstance(parsed, list) else [parsed])]
-    calls = [read_call({"function": call}, "") if call else None for call in written]
-    found = [{"name": c.name, "arguments": c.arguments} for c in calls if c and not isinstance(c.arguments, str)]
-    if len(found) < len(calls) and not predicted:
+    items = cast(list[Any], parsed) if isinstance(parsed, list) else [parsed]
+    found: list[dict[str, Any]] = []
+    for item in items:
+        if written := as_call(item):
+            call = read_call({"function": written}, "")
+            if not isinstance(call.arguments, str):
+                found.append({"name": call.name, "arguments": call.arguments})
+    unreadable = len(items) - len(found)
+    if unreadable and not predicted:
         raise ValueError(f"a function_call is not JSON with `name` and `arguments`: {value!r:.60}")
-    return found + [dict[str, Any](UNREADABLE) for _ in range(len(calls) - len(found))]
+    return found + [dict[str, Any](UNREADABLE) for _ in range(unreadable)]
