@@ -30,11 +30,13 @@ def pool(
     built = build_pool((tool for source in sources for tool in tools_at(source)), threshold)
     write_stored(out, built)
     say(f"Kept {len(built.tools):,} of {len(built.tools) + len(built.removed):,} tools in {out}.\n")
-    counts = {"removed": Counter(r.reason for r in built.removed)} | {
-        key: built.count(key) for key in ("function", "domain")
+    counts = {
+        "removed": Counter(removal.reason for removal in built.removed),
+        "function": built.count("function"),
+        "domain": built.count("domain"),
     }
-    rows = [
-        [name, ", ".join(f"{kind} {count:,}" for kind, count in found.items()) or "none"]
-        for name, found in counts.items()
-    ]
+    rows = list[list[str]]()
+    for name, found in counts.items():
+        listed = ", ".join(f"{kind} {count:,}" for kind, count in found.items())
+        rows.append([name, listed or "none"])
     print_table(["", ""], rows, wrapping=[-1])

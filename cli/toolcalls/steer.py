@@ -7,7 +7,7 @@ from typer import Argument, Option, Typer
 
 from .. import options as o
 from ..options import Several, flag
-from .tune import Adapter, Steps, follow
+from .tune import Adapter, Steps, print_progress
 
 Problems = Annotated[int, Option(help="Problems from each of the three sets.", metavar="N", min=1, max=70)]
 MaxTokens = Annotated[int, Option(help="An output that is longer is broken.", metavar="N", min=8)]
@@ -35,7 +35,8 @@ def teach(model: o.LocalModel, out: Adapter, steps: Steps = 80, seed: o.Seed = N
     loaded = load_model(model)
     recipe = Recipe("sections", steps, _BATCH, _RANK, _LEARNING_RATE, seed or 0)
     with writing_to(out):
-        follow(train(loaded, partial(worked_example, loaded), recipe, out), steps)
+        losses = train(loaded, partial(worked_example, loaded), recipe, out)
+        print_progress(losses, steps)
     say(f"  mmtau toolcalls steer fit --model {quoted(out)} --out {quoted(f'{out}-vectors')}")
 
 
@@ -68,11 +69,10 @@ def fit(
     vectors = fitting.fit(load_model(model), problems, max_tokens, wanted, show)
     write_whole(out / VECTORS, vectors.as_file())
     for tool in TOOLS:
-        choice = vectors.choices.get(tool)
-        say(
-            f"{tool}: ",
-            f"layer {choice.layer}, read at the {choice.anchor}" if choice else "too seldom used for a vector",
-        )
+        if choice := vectors.choices.get(tool):
+            say(f"{tool}: ", f"layer {choice.layer}, read at the {choice.anchor}")
+        else:
+            say(f"{tool}: ", "too seldom used for a vector")
     say(f"\n  mmtau toolcalls steer report {quoted(out)}")
 
 
@@ -98,13 +98,18 @@ def report(
     from ..printing.terminal import print_json, tell
 
     vectors = Vectors.read(folder)
-    vectors.check_fits(loaded := load_model(model or vectors.model))
+    loaded = load_model(model or vectors.model)
+    vectors.check_fits(loaded)
     found: list[Effect] = []
     for effect in effects(loaded, vectors, problems, max_tokens, alpha):
         found.append(effect)
         if effect.steering == "none":
             tell(f"Measured {effect.problems} in the {effect.format} format")
     shape = geometry(loaded, vectors, problems, max_tokens)
-    write_whole(plot := folder / "geometry.svg", shape.as_svg().encode())
+    plot = folder / "geometry.svg"
+    write_whole(plot, shape.as_svg().encode())
     tell(f"Wrote {plot}")
-    return print_json({"effects": found, "geometry": shape}) if json else print_effects(found, shape)
+    if json:
+        print_json({"effects": found, "geometry": shape})
+    else:
+        print_effects(found, shape)

@@ -34,22 +34,22 @@ def synthesise(
     from ..printing.terminal import print_table, say
 
     known: dict[str, Structure] = {name: name for name in get_args(Structure)}
-    kinds: list[Structure] = [
-        known[choose(name, known, "structure")] for name in split_commas(structure or list(known))
-    ]
-    if not (tools := read_tools(pool)):
+    names = split_commas(structure or list(known))
+    kinds: list[Structure] = [known[choose(name, known, "structure")] for name in names]
+    tools = read_tools(pool)
+    if not tools:
         raise InputError(f"{pool}: holds no tools. `mmtau toolcalls pool` gathers some.")
     writer = Writer(read_roles(model, "agent")[0].connect(), tools)
-    wanted: dict[str, Structure] = {
-        f"{kinds[n % len(kinds)]}-{seed or 0}-{n + 1}": kinds[n % len(kinds)] for n in range(count)
-    }
+    wanted: dict[str, Structure] = {}
+    for number in range(count):
+        kind = kinds[number % len(kinds)]
+        wanted[f"{kind}-{seed or 0}-{number + 1}"] = kind
     with progress("Records", count) as advance:
         outcomes = asyncio.run(write_into(out, writer, wanted, concurrency or 8, advance))
     say(f"{out} has {outcomes['kept'] + outcomes['there already']} of the {count} records attempted.\n")
     rows = [[outcome, str(times)] for outcome, times in outcomes.most_common()]
-    print_table(
-        ["", ""], [*rows, *([f"turns anchored by {how}", str(n)] for how, n in sorted(writer.anchored_by.items()))]
-    )
+    rows += [[f"turns anchored by {how}", str(times)] for how, times in sorted(writer.anchored_by.items())]
+    print_table(["", ""], rows)
     say(f"\n{writer.usage.calls} calls, {writer.usage.input_tokens:,} tokens in, {writer.usage.output_tokens:,} out.")
     if any(outcome.startswith("server") for outcome in outcomes):
         raise Exit(o.SOME_UNSCORED)

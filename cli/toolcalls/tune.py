@@ -48,20 +48,26 @@ def tune(
     every = read_all(records)
     weights = _weights(mix or ())
     seed = seed or 0
-    tools = read_tools(pool) if pool else [tool for record in every for tool in record.tools]
+    own_tools = [tool for record in every for tool in record.tools]
+    tools = read_tools(pool) if pool else own_tools
     taught, held = data.hold_out(every, tools, hold_out, seed)
     drawn_from = digest([[record.model_dump(mode="json") for record in taught], weights, max_length])
-    examples = data.Examples(loaded := load_model(model), taught, weights, max_length)
+    loaded = load_model(model)
+    examples = data.Examples(loaded, taught, weights, max_length)
+    recipe = Recipe(drawn_from, steps, batch, rank, learning_rate, seed)
     with writing_to(out):
-        follow(train(loaded, examples.draw, Recipe(drawn_from, steps, batch, rank, learning_rate, seed), out), steps)
+        losses = train(loaded, examples.draw, recipe, out)
+        print_progress(losses, steps)
         if held:
             write_records(out / HELD_OUT, held)
     say(f"Tuned on {len(taught)} records. Draws that were skipped as too long: {examples.too_long}.\n")
     agents = quoted(f"local/{model.removeprefix('local/')},local/{out}")
-    say(f"  mmtau toolcalls run {quoted(out / HELD_OUT) if held else 'RECORDS --hybrid'} --agent {agents}")
+    to_test_on = quoted(out / HELD_OUT) if held else "RECORDS --hybrid"
+    say(f"  mmtau toolcalls run {to_test_on} --agent {agents}")
 
 
-def follow(losses: Iterable[tuple[int, float]], steps: int) -> None:
+def print_progress(losses: Iterable[tuple[int, float]], steps: int) -> None:
+    """Runs the training to its end, and prints the mean loss every few steps."""
     from statistics import fmean
     from time import monotonic
 
@@ -72,7 +78,8 @@ def follow(losses: Iterable[tuple[int, float]], steps: int) -> None:
     for step, loss in losses:
         recent.append(loss)
         if step % _STEPS_BETWEEN_LINES == 0 or step == steps:
-            tell(f"Step {step} of {steps}: loss {fmean(recent):.3f}, after {(monotonic() - started) / 60:.1f} minutes")
+            minutes = (monotonic() - started) / 60
+            tell(f"Step {step} of {steps}: loss {fmean(recent):.3f}, after {minutes:.1f} minutes")
             recent.clear()
 
 
@@ -85,7 +92,11 @@ def _weights(mix: Iterable[str]) -> dict[str, float]:
     from ...toolcalls.records import Structure
 
     found = [re.fullmatch(r"(.+?)\s*=\s*(\d{1,9}(?:\.\d+)?)", entry) for entry in split_commas(list(mix))]
-    weights = {choose(parts[1], get_args(Structure), "structure"): float(parts[2]) for parts in found if parts}
+    weights = dict[str, float]()
+    for parts in found:
+        if parts:
+            structure = choose(parts[1], get_args(Structure), "structure")
+            weights[structure] = float(parts[2])
     if found and not (all(found) and any(weights.values())):
         raise InputError("--mix: give each structure a weight, not all 0, as in single-hop=2,serial=1.")
     return weights
