@@ -1,7 +1,6 @@
 """The baseline agent in the shop: who is calling, and which order they mean."""
 
 from functools import cache
-from itertools import product
 
 from rapidfuzz.distance import Levenshtein
 
@@ -9,8 +8,9 @@ from ....domains.database import Record
 from ...dialogue.seats import AgentSeat
 from ...language.normaliser import says, words
 from .agent import BaselineAgent, HandOver, Script
-from .listening import email_in, name_in, numbers, places_of, without_address
+from .listening import places_of
 from .retail_changes import Change, Question, Refusal, work_out
+from .retail_identity import Identity
 from .retail_replies import about_order, about_payment_methods, about_product, about_tracking
 from .retail_request import order_number, piece_together
 
@@ -41,6 +41,8 @@ _WHEN_NOT_FOUND = (
 
 
 class RetailAgent(BaselineAgent):
+    """The baseline agent for the retail domain."""
+
     intents = _QUESTIONS | _CHANGES
 
     def __init__(self, seat: AgentSeat, flaws: frozenset[str]) -> None:
@@ -52,120 +54,151 @@ class RetailAgent(BaselineAgent):
         self.catalogue = cache(lambda: self.call("list_all_product_types"))
 
     def identify(self) -> Script[None]:
-        names: list[tuple[str, str]] = []
-        zips: list[str] = []
+        identity = Identity()
         tried: list[Record] = []
-        fallbacks = iter(_WHEN_NOT_FOUND)
+        fallbacks = list(_WHEN_NOT_FOUND)
         for attempt in range(ROUNDS):
-            text = without_address(self.notes[-1])
-            names += filter(None, [name_in(text, was_asked=attempt > 0)])
-            zips += [number for number in numbers(text) if len(number) == 5][:1]
-            email = email_in(self.notes[-1])
-            recent = names[:-3:-1]
-            guesses: list[Record] = [{"email": email}] if email else []
-            guesses += [
-                {"first_name": first, "last_name": last, "zip": zip_code}
-                for zip_code, (first, _), (_, last) in product(zips[-1:], recent, recent)
-            ]
-            for guess in (guess for guess in guesses if guess not in tried):
+            identity.note(self.notes[-1], was_asked=attempt > 0)
+            for guess in identity.guesses():
+                if guess in tried:
+                    continue
                 tried.append(guess)
-                if user_id := self.call(f"find_user_id_by_{'email' if 'email' in guess else 'name_zip'}", **guess):
-                    self.user = self.call("get_user_details", user_id=user_id)
-                    self.orders = {key: self.call("get_order_details", order_id=key) for key in self.user["orders"]}
+                if user_id := self._find_user_id(guess):
+                    self._load_account(user_id)
                     yield from self.double_check("e-mail address" if "email" in guess else "ZIP code")
                     return
-            if email or (names and zips):
+            if identity.email or identity.has_name_and_zip:
                 self.ask_again("I could not find an account with those details.")
-                question = next(fallbacks, "") if names and zips else ""
-                if names and zips and not question:
-                    break
+            if not identity.has_name_and_zip:
+                question = identity.question_for_missing(is_first_question=attempt == 0)
+            elif fallbacks:
+                question = fallbacks.pop(0)
             else:
-                question = ""
-            missing = " and ".join(part for part, have in (("full name", names), ("ZIP code", zips)) if not have)
-            either = ", or your e-mail address" if attempt == 0 and not (email or names) else ""
-            hint = "For example, J as in June, O as in open." if "spell" in question else "For example, Jo Doe, 10001."
-            yield from self.ask(question or f"What is your {missing}{either}?", hint)
+                break
+            if "spell" in question:
+                yield from self.ask(question, "For example, J as in June, O as in open.")
+            else:
+                yield from self.ask(question, "For example, Jo Doe, 10001.")
         self.give_up()
 
     def handle(self, intent: str, text: str) -> Script[None]:
         match intent:
             case "beyond":
                 raise HandOver(text)
-            case "tracking" | "order":
-                if order := (yield from self._which_order([text])):
-                    self.say(about_tracking(order) if intent == "tracking" else about_order(order))
+            case "tracking":
+                order = yield from self._which_order([text])
+                if order:
+                    self.say(about_tracking(order))
+            case "order":
+                order = yield from self._which_order([text])
+                if order:
+                    self.say(about_order(order))
             case "refund total":
                 self.say(f"In all, you get back ${self.refunded:,.2f}.")
             case "methods":
-                self.say(about_payment_methods(self.call("get_user_details", user_id=self.user["user_id"])))
+                user = self.call("get_user_details", user_id=self.user["user_id"])
+                self.say(about_payment_methods(user))
             case "product":
-                found = self._product_in(text) or (yield from self.ask_for("Which product is it?", self._product_in))
-                self.say(about_product(found, text))
+                product = self._product_in(text)
+                if not product:
+                    product = yield from self.ask_for("Which product is it?", self._product_in)
+                self.say(about_product(product, text))
             case _:
                 yield from self._change(intent, [text])
 
+    def _find_user_id(self, guess: Record) -> str | None:
+        if "email" in guess:
+            return self.call("find_user_id_by_email", **guess)
+        return self.call("find_user_id_by_name_zip", **guess)
+
+    def _load_account(self, user_id: str) -> None:
+        self.user = self.call("get_user_details", user_id=user_id)
+        self.orders = {key: self.call("get_order_details", order_id=key) for key in self.user["orders"]}
+
     def _change(self, intent: str, texts: list[str]) -> Script[None]:
+        """Ask until the request is complete, and then refuse it or have it confirmed and make it."""
         asked: list[str] = []
         for _ in range(ROUNDS):
-            order = None if intent == "account address" else (yield from self._which_order(texts))
-            if intent != "account address" and order is None:
-                return
+            order = None
+            if intent != "account address":
+                order = yield from self._which_order(texts)
+                if order is None:
+                    return
             request = piece_together(texts, order, self.user, self.product)
             match work_out(intent, request, self.user, self.product, self.catalogue):
                 case Refusal(why, alternative):
-                    return self.refuse(why, alternative)
+                    self.refuse(why, alternative)
+                    return
                 case Question(question, hint):
                     if question in asked:
                         self.ask_again()
                     asked.append(question)
-                    texts.append((yield from self.ask(question, hint)))
-                    if says(texts[-1], _WITHDRAWN):
-                        return self.say("All right, I have changed nothing.")
+                    heard = yield from self.ask(question, hint)
                 case Change() as change:
-                    if (correction := (yield from self.confirm(change.read_back))) is None:
-                        return self._make(change)
-                    if says(correction, _WITHDRAWN):
-                        return self.say("All right, I have changed nothing.")
-                    texts.append(correction)
+                    heard = yield from self.confirm(change.read_back)
+                    if heard is None:
+                        self._make(change)
+                        return
+            if says(heard, _WITHDRAWN):
+                self.say("All right, I have changed nothing.")
+                return
+            texts.append(heard)
         self.give_up()
 
     def _make(self, change: Change) -> None:
-        if not (result := self.call(change.tool, **change.arguments)):
+        result = self.call(change.tool, **change.arguments)
+        if not result:
             self.refuse("the system would not accept it")
             return
         if "order_id" in result:
             self.orders[result["order_id"]] = result
         self.user = self.call("get_user_details", user_id=self.user["user_id"])
         self.refunded += change.refund
-        self.say(f"That is done. {f'You get back ${change.refund:,.2f}.' if change.refund else ''}".strip())
+        self.say("That is done.")
+        if change.refund:
+            self.say(f"You get back ${change.refund:,.2f}.")
 
     def _which_order(self, texts: list[str]) -> Script[Record | None]:
         """Adds what it hears to `texts`. None for an order that belongs to someone else."""
         for attempt in range(4):
-            digits = next(filter(None, map(order_number, reversed(texts))), "")
+            given = [number for number in map(order_number, texts) if number]
+            digits = given[-1] if given else ""
             # A digit or two may be misheard again and again. The read-back will catch a wrong guess.
-            slack = 2 if len([text for text in texts if order_number(text)]) > 1 else 0
-            if own := [o for key, o in self.orders.items() if Levenshtein.distance(key[2:], digits) <= slack]:
-                if attempt or len(texts) == 1:
+            slack = 2 if len(given) > 1 else 0
+            if order := self._closest_order(digits, slack):
+                if attempt > 0 or len(texts) == 1:
                     yield from self.double_check("order number")
-                return min(own, key=lambda order: Levenshtein.distance(order["order_id"][2:], digits))
-            if digits and order_number(texts[-1]):
+                return order
+            if order_number(texts[-1]):
                 if self.call("get_order_details", order_id=f"#W{digits}"):
                     self.refuse("that order belongs to another account")
                     return None
                 self.ask_again("I could not find that order.")
-            elif attempt:
+            elif attempt > 0:
                 self.ask_again()
             question = "Could you repeat the order number?" if digits else "What is the order number?"
-            texts.append((yield from self.ask(question, "You will find it in the e-mail we sent, after a W.")))
+            heard = yield from self.ask(question, "You will find it in the e-mail we sent, after a W.")
+            texts.append(heard)
         self.give_up()
+
+    def _closest_order(self, digits: str, slack: int) -> Record | None:
+        """The customer's order whose number is most like the digits, if it differs in at most `slack` of them."""
+
+        def distance(order_id: str) -> int:
+            return Levenshtein.distance(order_id[2:], digits)
+
+        close = [order for order_id, order in self.orders.items() if distance(order_id) <= slack]
+        return min(close, key=lambda order: distance(order["order_id"]), default=None)
 
     def _get_product(self, product_id: str) -> Record:
         return self.call("get_product_details", product_id=product_id)
 
     def _product_in(self, text: str) -> Record | None:
         names = [name for name in self.catalogue() if places_of(name, words(text))]
-        return self.product(self.catalogue()[max(names, key=len)]) if names else None
+        if not names:
+            return None
+        longest = max(names, key=len)
+        return self.product(self.catalogue()[longest])
 
     def _examples(self) -> str:
         return "For example, I can help with an order, a refund or an address."

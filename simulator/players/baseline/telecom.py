@@ -1,23 +1,22 @@
 """The baseline agent at the carrier."""
 
-import re
 from dataclasses import dataclass
 
 from ....domains.database import Record
 from ....domains.telecom.accounts import TODAY
 from ...dialogue.seats import AgentSeat
-from ...language.normaliser import says, words
-from .agent import ATTEMPTS, NO, YES, BaselineAgent, HandOver, Script
-from .listening import numbers
+from ...language.normaliser import says
+from .agent import ATTEMPTS, BaselineAgent, HandOver, Script
+from .telecom_listening import gigabytes_in, phone_number_in, says_abroad, says_it_works
 
 MOST_GB = 2
-_STILL_BROKEN = r"still|not (work|go|send|yet|help|fixed)|no (luck|change|better|connection|signal|service)|nothing"
-_MENDED = r"work(s|ed|ing)|fixed|went through|is back|excellent|solved|did it|did the trick"
 _CHANGED = r"turned|switched|changed|put it|reset|restarted|disconnected|allowed|granted|gave|set it|seated"
 
 
 @dataclass(frozen=True)
 class Step:
+    """One thing to try on the phone: the problems that it can mend, what to do, and where in the settings."""
+
     problems: str
     instruction: str
     where: str
@@ -38,6 +37,8 @@ _CHECKLIST = (
 
 
 class TelecomAgent(BaselineAgent):
+    """The baseline agent for the telecom domain."""
+
     intents = {  # noqa: RUF012
         "plan": r"(change|switch|another|different|new|move) (\w+ ){0,3}plan",
         "suspend": r"suspend|pause|on hold|freeze",
@@ -59,21 +60,18 @@ class TelecomAgent(BaselineAgent):
 
     @property
     def ids(self) -> Record:
+        """The arguments that name the customer's line in a tool call."""
         return {"customer_id": self.customer_id, "line_id": self.line["line_id"]}
 
     def identify(self) -> Script[None]:
-        number = _phone_number(self.notes[0])
+        number = phone_number_in(self.notes[0])
         question = "What is your phone number?"
         for _ in range(ATTEMPTS):
-            number = number or (
-                yield from self.ask_for(question, _phone_number, "For example, with the area code first.")
-            )
-            if customer := self.call("get_customer_by_phone", phone_number=number):
-                self.customer_id = customer["customer_id"]
-                lines = (self.call("get_details_by_id", id=line_id) for line_id in customer["line_ids"])
-                if line := next((line for line in lines if line["phone_number"] == number), None):
-                    self.line = line
-                    return (yield from self.double_check("phone number"))
+            if not number:
+                number = yield from self.ask_for(question, phone_number_in, "For example, with the area code first.")
+            if self._load_line(number):
+                yield from self.double_check("phone number")
+                return
             self.ask_again("I could not find a line with that number.")
             number = None
             question = "Could you repeat your phone number?"
@@ -84,18 +82,20 @@ class TelecomAgent(BaselineAgent):
             case "plan":
                 raise HandOver(text)
             case "suspend":
-                if (yield from self.confirm(f"I will suspend {self.line['phone_number']}, for $5 a month.")) is None:
+                objection = yield from self.confirm(f"I will suspend {self.line['phone_number']}, for $5 a month.")
+                if objection is None:
                     self._report(self.call("suspend_line", **self.ids, reason="The customer asked for it."))
             case "roaming off":
                 self._report(self.call("disable_roaming", **self.ids))
             case "bill":
-                if not (yield from self._settle_bills()):
+                had_unpaid = yield from self._settle_bills()
+                if not had_unpaid:
                     self.refuse("you have no overdue bill")
             case "usage":
                 usage = self.call("get_data_usage", **self.ids)
                 self.say(f"You have used {usage['data_used_gb']} GB of {usage['data_limit_gb']} GB.")
             case "refuel":
-                yield from self._refuel(_gigabytes(text))
+                yield from self._refuel(gigabytes_in(text))
             case "wifi":
                 yield from self._instruct("Please check Wi-Fi, and if it is off, turn it on.", "Connections")
             case "vpn":
@@ -103,28 +103,60 @@ class TelecomAgent(BaselineAgent):
             case problem:
                 yield from self._troubleshoot(problem)
 
+    def _load_line(self, number: str) -> bool:
+        """False when no line has that number."""
+        customer = self.call("get_customer_by_phone", phone_number=number)
+        if not customer:
+            return False
+        self.customer_id = customer["customer_id"]
+        for line_id in customer["line_ids"]:
+            line = self.call("get_details_by_id", id=line_id)
+            if line["phone_number"] == number:
+                self.line = line
+                return True
+        return False
+
     def _troubleshoot(self, problem: str) -> Script[None]:
-        applies = {problem}
+        """Mend what the carrier can mend on the line, and only then turn to the phone."""
+        problems = {problem}
         mended_line = yield from self._lift_suspension()
         if problem != "service":
-            usage = self.call("get_data_usage", **self.ids)
-            if float(usage["data_used_gb"]) >= float(usage["data_limit_gb"]) + float(usage["data_refueling_gb"]):
+            if self._has_used_up_data():
                 self.say("Your line has used up its data.")
                 mended_line |= yield from self._refuel(None)
             if (yield from self._is_abroad()):
-                applies.add("abroad")
-                if not self.line["roaming_enabled"] and self.call("enable_roaming", **self.ids):
-                    self.say("I have enabled roaming on your line, at no cost.")
-                    mended_line = True
+                problems.add("abroad")
+                mended_line |= self._enable_roaming()
         if mended_line and (yield from self._works_now()):
-            return self.say("I am glad to hear it.")
-        for step in (step for step in _CHECKLIST if applies.intersection(step.problems.split())):
+            self.say("I am glad to hear it.")
+        else:
+            yield from self._go_through_checklist(problems)
+
+    def _has_used_up_data(self) -> bool:
+        usage = self.call("get_data_usage", **self.ids)
+        allowance = float(usage["data_limit_gb"]) + float(usage["data_refueling_gb"])
+        return float(usage["data_used_gb"]) >= allowance
+
+    def _enable_roaming(self) -> bool:
+        """Whether that changed anything."""
+        if self.line["roaming_enabled"] or not self.call("enable_roaming", **self.ids):
+            return False
+        self.say("I have enabled roaming on your line, at no cost.")
+        return True
+
+    def _go_through_checklist(self, problems: set[str]) -> Script[None]:
+        for step in _CHECKLIST:
+            if problems.isdisjoint(step.problems.split()):
+                continue
             heard = yield from self._instruct(step.instruction, step.where)
             if says(heard, r"lock|pin\b|puk"):
                 raise HandOver("The SIM card is locked.")
-            works = _works(heard)
-            if works or (works is None and says(heard, _CHANGED) and (yield from self._works_now())):
-                return self.say("I am glad to hear it.")
+            works = says_it_works(heard)
+            if works is None and says(heard, _CHANGED):
+                works = yield from self._works_now()
+            if works:
+                self.say("I am glad to hear it.")
+                return
         if not (yield from self._works_now()):
             raise HandOver("Nothing on the checklist helped.")
 
@@ -132,17 +164,18 @@ class TelecomAgent(BaselineAgent):
         return (yield from self.ask(instruction, f"You will find it in the settings, under {where}."))
 
     def _works_now(self) -> Script[bool]:
-        return (yield from self.ask_for("Could you try it now, and tell me whether it works?", _works))
+        return (yield from self.ask_for("Could you try it now, and tell me whether it works?", says_it_works))
 
     def _is_abroad(self) -> Script[bool]:
         if any(says(note, r"abroad|overseas|traveling|travelling") for note in self.notes):
             return True
-        return (yield from self.ask_for("Are you abroad at the moment?", _yes_or_no))
+        return (yield from self.ask_for("Are you abroad at the moment?", says_abroad))
 
     def _lift_suspension(self) -> Script[bool]:
         if self.line["status"] != "Suspended":
             return False
-        if (self.line["contract_end_date"] or "9999") < TODAY.isoformat():
+        contract_end = self.line["contract_end_date"]
+        if contract_end and contract_end < TODAY.isoformat():
             self.say("Your line is suspended and its contract has ended.")
             raise HandOver("The line's contract has ended.")
         self.say("Your line is suspended.")
@@ -160,28 +193,34 @@ class TelecomAgent(BaselineAgent):
 
     def _settle_bills(self) -> Script[bool]:
         """False when there was nothing to pay."""
-        for bill in (unpaid := self._unpaid()):
+        unpaid = self._unpaid()
+        for bill in unpaid:
             details = f"I will send a payment request for overdue bill {bill['bill_id']}, of ${bill['total_due']:,.2f}."
-            if (yield from self.confirm(details)) is not None:
+            objection = yield from self.confirm(details)
+            if objection is not None:
                 break
             self.call("send_payment_request", customer_id=self.customer_id, bill_id=bill["bill_id"])
             yield from self._instruct("Please open the payment request on your phone, and pay it.", "Billing")
-            paid = self.call("get_details_by_id", id=bill["bill_id"])["status"] == "Paid"
-            self.say("The bill now shows as paid." if paid else "I cannot see that payment.")
+            if self.call("get_details_by_id", id=bill["bill_id"])["status"] == "Paid":
+                self.say("The bill now shows as paid.")
+            else:
+                self.say("I cannot see that payment.")
         return bool(unpaid)
 
     def _refuel(self, amount: float | None) -> Script[bool]:
         price = self.call("get_details_by_id", id=self.line["plan_id"])["data_refueling_price_per_gb"]
+        question = "How much data would you like to add?"
         for _ in range(ATTEMPTS):
-            question = "How much data would you like to add?"
-            amount = amount or (yield from self.ask_for(question, _gigabytes, "For example, 1 GB."))
+            if not amount:
+                amount = yield from self.ask_for(question, gigabytes_in, "For example, 1 GB.")
             if amount > MOST_GB:
                 self.refuse("that is over the limit", f"I can add up to {MOST_GB} GB.")
                 return False
             correction = yield from self.confirm(f"I will add {amount:g} GB to your line, for ${amount * price:.2f}.")
             if correction is None:
                 return self._report(self.call("refuel_data", **self.ids, gb_amount=amount))
-            if not (amount := _gigabytes(correction)) and says(correction, "not what i|never mind"):
+            amount = gigabytes_in(correction)
+            if not amount and says(correction, "not what i|never mind"):
                 return False
         self.give_up()
 
@@ -194,24 +233,3 @@ class TelecomAgent(BaselineAgent):
 
     def _examples(self) -> str:
         return "For example, it could be calls, the internet, picture messages or a bill."
-
-
-def _phone_number(text: str) -> str | None:
-    for digits in numbers(text):
-        if len(digits := digits.removeprefix("1") if len(digits) == 11 else digits) == 10:
-            return f"{digits[:3]}-{digits[3:6]}-{digits[6:]}"
-    return None
-
-
-def _gigabytes(text: str) -> float | None:
-    plain = re.sub(r"\b(to|too) gb", "2 gb", " ".join(words(text)).replace("1 and a half", "1.5"))
-    amounts = re.findall(r"(\d+(?:\.\d+)?) gb", plain)
-    return float(amounts[-1]) or None if amounts else None
-
-
-def _works(text: str) -> bool | None:
-    return False if says(text, _STILL_BROKEN) else says(text, _MENDED) or None
-
-
-def _yes_or_no(text: str) -> bool | None:
-    return False if says(text, NO + "|at home") else says(text, YES + "|abroad|overseas") or None
