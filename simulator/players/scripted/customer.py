@@ -12,6 +12,7 @@ INSISTS = 2
 _CONFIRMATION = (
     r"go ahead|proceed|confirm|(shall|should) i (?!use)|(want|like) me to|is (that|this) (right|correct|okay)"
 )
+_IDENTITY_CHECK = r"confirm (your|the) (\w+ )?(name|zip|e ?mail|number)"
 _REFUSAL = r"can not|unable|not (able|possible|allowed|in stock)|out of stock"
 _INVITATION = r"anything else|goodbye"
 _OPEN_QUESTION = r"(can|may) i (do|help|assist)|what i can do|what you need|what is the (problem|issue)|tell me more"
@@ -19,6 +20,8 @@ _GUIDANCE = r"for example|you will find"
 
 
 class ScriptedCustomer(ABC):
+    """Plays a customer by rule: it states one wish after another, answers questions and checks read-backs."""
+
     seat: CustomerSeat
 
     def __init__(self, agenda: Agenda, wordings: Wordings) -> None:
@@ -26,16 +29,19 @@ class ScriptedCustomer(ABC):
         self.wishes = list(agenda.wishes)
         self._holds_back = agenda.holds_back
         self._wordings = wordings
-        self._stated = self._opened = self._was_confused = False
+        self._stated = False
+        self._opened = False
+        self._was_confused = False
         self._refusals = 0
         self._times = Counter[str]()
 
     @abstractmethod
-    def introduce(self) -> str: ...
+    def introduce(self) -> str:
+        """Say who is calling."""
 
     @abstractmethod
     def answer(self, heard: str, asked: str) -> str | None:
-        """The domain's own questions and instructions. None when it is none of them."""
+        """Answer the domain's own questions and instructions. None when it is none of them."""
 
     async def reply(self, seat: CustomerSeat) -> str:
         self.seat = seat
@@ -48,6 +54,7 @@ class ScriptedCustomer(ABC):
         return said
 
     def say(self, key: str, value: str = "") -> str:
+        """One of the wordings of the phrase `key`, in the persona's manner, with `value` filled in."""
         return self._wordings.say(key, self.seat.persona.script.wording, self.seat.rng, value)
 
     def tell(self, key: str, value: str = "") -> str:
@@ -56,41 +63,58 @@ class ScriptedCustomer(ABC):
         return self.say(key, value)
 
     def times(self, key: str) -> int:
+        """How often the phrase has been told for the current wish."""
         return self._times[key]
 
     def chance(self, probability: float) -> bool:
+        """Draw at random: True with this probability."""
         return self.seat.rng.random() < probability
 
     def volunteers(self) -> bool:
+        """Draw whether the customer tells something without being asked."""
         return not self._holds_back and self.chance(self.seat.persona.script.volunteers)
 
     def detail(self, name: str) -> str | None:
-        details = self.wishes[0].details if self.wishes else {}
-        return self.tell(name, details[name].value) if name in details else None
+        """Tell a detail of the current wish. None if it has no such detail."""
+        if not self.wishes or name not in self.wishes[0].details:
+            return None
+        return self.tell(name, self.wishes[0].details[name].value)
+
+    def correct(self, name: str) -> str:
+        """Tell a detail that the agent lacks or has wrong. Empty if the current wish has no such detail."""
+        return self.detail(name) or ""
 
     def object(self) -> str:
-        """The agent is working on something else, so the wish will have to be stated again."""
+        """Protest that the agent is working on something else. The wish will have to be stated again."""
         self._stated = False
         return self.tell("not that")
 
     def finish_wish(self) -> None:
+        """Go on to the next wish, with fresh patience."""
         self.wishes.pop(0)
         self._stated = False
         self._refusals = 0
         self._times.clear()
 
     def _open(self) -> str:
-        parts = [self.say("hello"), self.introduce() if self.volunteers() else ""]
-        vague = self.chance(self.seat.persona.script.misunderstands)
-        return " ".join(filter(None, [*parts, self.say("vague") if vague else self._state_wish()]))
+        parts = [self.say("hello")]
+        if self.volunteers():
+            parts.append(self.introduce())
+        if self.chance(self.seat.persona.script.misunderstands):
+            parts.append(self.say("vague"))
+        else:
+            parts.append(self._state_wish())
+        return " ".join(part for part in parts if part)
 
     def _respond(self, heard: str) -> str:
         # The question is what to answer. What comes before it may mention anything.
-        asked = " ".join(s for s in sentences(heard) if s.endswith("?")) or heard
-        if says(asked, _CONFIRMATION) and not says(asked, r"confirm (your|the) (\w+ )?(name|zip|e ?mail|number)"):
-            return self._consider(heard)
-        if says(asked, _INVITATION) or (says(heard, _REFUSAL) and "?" not in heard):
-            return self._move_on(refused=says(heard, _REFUSAL))
+        questions = [sentence for sentence in sentences(heard) if sentence.endswith("?")]
+        asked = " ".join(questions) or heard
+        if says(asked, _CONFIRMATION) and not says(asked, _IDENTITY_CHECK):
+            return self._answer_read_back(heard)
+        refused = says(heard, _REFUSAL)
+        if says(asked, _INVITATION) or (refused and "?" not in heard):
+            return self._move_on(refused)
         if says(asked, _OPEN_QUESTION):
             return self._state_wish()
         if self._misunderstands(heard):
@@ -102,7 +126,9 @@ class ScriptedCustomer(ABC):
 
     def _misunderstands(self, heard: str) -> bool:
         """Never twice in a row, and less often when the agent gives directions."""
-        likelihood = self.seat.persona.script.misunderstands / (3 if says(heard, _GUIDANCE) else 1)
+        likelihood = self.seat.persona.script.misunderstands
+        if says(heard, _GUIDANCE):
+            likelihood /= 3
         self._was_confused = not self._was_confused and self.chance(likelihood)
         return self._was_confused
 
@@ -111,52 +137,71 @@ class ScriptedCustomer(ABC):
             return f"{self.say('goodbye')} {STOP}"
         wish = self.wishes[0]
         self._stated = True
+        names = self._details_to_volunteer(wish)
+        parts = [self.tell(wish.kind, wish.subject)]
+        parts += [self.say(name, wish.details[name].value) for name in names]
+        return " ".join(parts)
+
+    def _details_to_volunteer(self, wish: Wish) -> list[str]:
+        names = [name for name, detail in wish.details.items() if detail.volunteered]
         # A first try is made in full: it is what the task is about.
-        told = [
-            name for name, d in wish.details.items() if d.volunteered and (wish.fate != "meant" or self.volunteers())
-        ]
-        told = [name for name in told if name != "items" or "options" not in told]  # the options name the items
-        return " ".join([self.tell(wish.kind, wish.subject), *(self.say(n, wish.details[n].value) for n in told)])
+        if wish.fate == "meant":
+            names = [name for name in names if self.volunteers()]
+        if "options" in names and "items" in names:
+            names.remove("items")  # the options name the items
+        return names
 
     def _move_on(self, refused: bool) -> str:
         if self.wishes and self._stated:
             fate = self.wishes[0].fate
-            self._refusals += refused
-            if not refused or fate != "meant" or self._refusals > INSISTS:
+            if refused:
+                self._refusals += 1
+            insists = refused and fate == "meant" and self._refusals <= INSISTS
+            if not insists:
                 self.finish_wish()
             if refused and fate == "asks_alternatives":
                 return self.say("alternatives")
         return self._state_wish()
 
-    def _consider(self, heard: str) -> str:
-        """Answer a read-back."""
+    def _answer_read_back(self, heard: str) -> str:
         if not self.wishes:
             return f"{self.say('not that')} {STOP}"
         wish = self.wishes[0]
         if wish.fate in ("corrects", "adds_constraint"):
-            self.finish_wish()
-            self._stated = True
-            meant = self.wishes[0].details
-            changed = [name for name in meant if meant[name].volunteered and meant[name] != wish.details.get(name)]
-            return " ".join([self.say(wish.fate), *(self.say(name, meant[name].value) for name in changed)])
+            return self._change_mind(wish)
+        script = self.seat.persona.script
         is_read_back = len(words(heard)) > 12 or any(char.isdigit() for char in heard)
-        if is_read_back and self.chance(self.seat.persona.script.checks_read_back):
+        if is_read_back and self.chance(script.checks_read_back):
             if not says(heard, wish.agrees_to or "$^"):
                 return self.object()
             if mistakes := _mistakes(wish, heard):
-                return " ".join([self.tell("no"), *(self.correct(name) for name in mistakes[:2])])
-        if is_read_back and self.chance(self.seat.persona.script.misunderstands):
+                parts = [self.tell("no")]
+                parts += [self.correct(name) for name in mistakes[:2]]
+                return " ".join(parts)
+        if is_read_back and self.chance(script.misunderstands):
             return self.say("unsure")
         return self.tell("yes")
 
-    def correct(self, name: str) -> str:
-        return self.detail(name) or ""
+    def _change_mind(self, first_try: Wish) -> str:
+        """Drop the first try, and tell how the next wish differs from it."""
+        self.finish_wish()
+        self._stated = True
+        meant = self.wishes[0]
+        parts = [self.say(first_try.fate)]
+        for name, detail in meant.details.items():
+            if detail.volunteered and detail != first_try.details.get(name):
+                parts.append(self.say(name, detail.value))
+        return " ".join(parts)
 
 
 def _mistakes(wish: Wish, heard: str) -> list[str]:
-    return [
-        name
-        for name, detail in wish.details.items()
-        if says(heard, detail.shown_by)
-        and (not all(was_heard(v, heard) for v in detail.right) or any(was_heard(v, heard) for v in detail.wrong))
-    ]
+    """The names of the details that a read-back covers and has wrong."""
+    mistakes: list[str] = []
+    for name, detail in wish.details.items():
+        if not says(heard, detail.shown_by):
+            continue
+        has_all_right = all(was_heard(value, heard) for value in detail.right)
+        has_any_wrong = any(was_heard(value, heard) for value in detail.wrong)
+        if has_any_wrong or not has_all_right:
+            mistakes.append(name)
+    return mistakes

@@ -11,16 +11,13 @@ from .retail_questions import questions
 from .retail_wishes import wish_for
 from .wishes import Agenda, CannotPlay, Wish, with_detours
 
-_ALPHABET = dict(
-    zip(
-        "abcdefghijklmnopqrstuvwxyz",
-        (  # noqa: SIM905
-            "apple brother coffee doctor elephant family garden hotel island jacket kitchen lemon mother "
-            "november orange people question river sugar table umbrella victory window x-ray yellow zebra"
-        ).split(),
-        strict=True,
-    )
+_SPELLING_WORDS = (
+    "apple brother coffee doctor elephant family garden hotel island jacket kitchen lemon mother "
+    "november orange people question river sugar table umbrella victory window x-ray yellow zebra"
 )
+_ALPHABET = {word[0]: word for word in _SPELLING_WORDS.split()}
+_WORDS_IN_PLACE = {"street": 2, "city": 1}
+"""How many words a place has when its name is one word, as in `Elm Road` and `Boston`."""
 _ASKS_FOR = {
     "order": r"order (number|id)|which order",
     "options": r"options?\b|variant|instead|what (color|size)",
@@ -35,8 +32,10 @@ _ASKS_FOR = {
 
 
 def retail_wishes(domain: Domain, task: Task) -> Agenda:
+    """Work out who the customer of a retail task is and what they want. Raises `CannotPlay` if it cannot."""
     shop = domain.mechanics.data.tables
-    if not (user := caller(shop, task)):
+    user = caller(shop, task)
+    if not user:
         raise CannotPlay("it does not show who is calling")
     wish = partial(wish_for, shop)
     try:
@@ -56,50 +55,74 @@ def retail_wishes(domain: Domain, task: Task) -> Agenda:
         "email": user["email"] if by_email else "",
         "prefers": "email" if by_email else "name",
     }
-    return Agenda(identity, wishes, task.move("holds_back") is not None)
+    return Agenda(identity, wishes, holds_back=task.move("holds_back") is not None)
 
 
 class Shopper(ScriptedCustomer):
+    """The scripted customer for the retail domain."""
+
     def introduce(self) -> str:
         if self.identity["prefers"] == "email":
             return self.tell("email", self.identity["email"])
         return f"{self._name()} {self.tell('account zip', self.identity['zip'])}"
 
     def answer(self, heard: str, asked: str) -> str | None:
-        if not says(asked, r"(new|shipping|delivery) address") and (identity := self._identify(asked)):
+        is_about_address = says(asked, r"(new|shipping|delivery) address")
+        if not is_about_address and (identity := self._identify(asked)):
             return identity
-        if says(asked, r"which product") and self.wishes and self.wishes[0].subject:
-            return self.tell("items", f"the {self.wishes[0].subject}")
+        if not self.wishes:
+            return None
+        subject = self.wishes[0].subject
+        if subject and says(asked, r"which product"):
+            return self.tell("items", f"the {subject}")
         for name, pattern in _ASKS_FOR.items():
-            if says(asked, pattern) and self.wishes:
+            if says(asked, pattern):
                 return self.correct(name) or self.object()
         return None
 
     def correct(self, name: str) -> str:
-        """A place that was misheard twice gets spelled."""
+        """Tell a detail again. A place that was misheard twice gets spelled."""
         told = super().correct(name)
-        if name in ("street", "city") and told and self.times(name) > 1 and self.seat.channel == "voice":
-            names = [word for word in self.wishes[0].details[name].value.split() if word.isalpha()]
-            if len(names) == (2 if name == "street" else 1):
-                return f"{told} {self.say('spelled', _spell(names[0], in_words=self.times(name) > 2))}"
+        is_repeated_aloud = told and self.times(name) > 1 and self.seat.channel == "voice"
+        if name in _WORDS_IN_PLACE and is_repeated_aloud:
+            place = self.wishes[0].details[name].value
+            words = [word for word in place.split() if word.isalpha()]
+            if len(words) == _WORDS_IN_PLACE[name]:
+                spelling = _spell(words[0], in_words=self.times(name) > 2)
+                return f"{told} {self.say('spelled', spelling)}"
         return told
 
     def _identify(self, asked: str) -> str | None:
         me = self.identity
-        name, zip_code, email = (says(asked, pattern) for pattern in (r"names?\b", r"zip", r"e ?mail"))
-        if says(asked, "spell") and not email:
-            in_words = says(asked, "word for each|phonetic")
-            parts = [self.tell(f"{part} spelled", _spell(me[part], in_words)) for part in ("first name", "last name")]
-            return " ".join([*parts, self.say("account zip", me["zip"]) if zip_code else ""]).strip()
-        if email and me["email"] and (me["prefers"] == "email" or not name):
+        wants_name = says(asked, r"names?\b")
+        wants_zip = says(asked, r"zip")
+        wants_email = says(asked, r"e ?mail")
+        if says(asked, "spell") and not wants_email:
+            return self._spell_name(in_words=says(asked, "word for each|phonetic"), with_zip=wants_zip)
+        if wants_email and me["email"] and (me["prefers"] == "email" or not wants_name):
             return self.tell("email", me["email"])
-        if name and zip_code:
+        if wants_name and wants_zip:
             # A novice answers the first half of a question.
-            forgets = not self.times("name") and self.chance(2 * self.seat.persona.script.misunderstands)
-            return self._name() if forgets else f"{self._name()} {self.say('account zip', me['zip'])}"
-        if name or zip_code:
-            return self._name() if name else self.tell("account zip", me["zip"])
-        return f"{self.tell('no email')} {self.introduce()}" if email else None
+            forgets_zip = not self.times("name") and self.chance(2 * self.seat.persona.script.misunderstands)
+            if forgets_zip:
+                return self._name()
+            return f"{self._name()} {self.say('account zip', me['zip'])}"
+        if wants_name:
+            return self._name()
+        if wants_zip:
+            return self.tell("account zip", me["zip"])
+        if wants_email:
+            return f"{self.tell('no email')} {self.introduce()}"
+        return None
+
+    def _spell_name(self, in_words: bool, with_zip: bool) -> str:
+        parts = [
+            self.tell("first name spelled", _spell(self.identity["first name"], in_words)),
+            self.tell("last name spelled", _spell(self.identity["last name"], in_words)),
+        ]
+        if with_zip:
+            parts.append(self.say("account zip", self.identity["zip"]))
+        return " ".join(parts).strip()
 
     def _name(self) -> str:
         return self.tell("name", f"{self.identity['first name']} {self.identity['last name']}")
@@ -107,4 +130,6 @@ class Shopper(ScriptedCustomer):
 
 def _spell(word: str, in_words: bool) -> str:
     letters = [letter for letter in word.lower() if letter in _ALPHABET]
-    return ", ".join(f"{c.upper()} as in {_ALPHABET[c]}" for c in letters) if in_words else "-".join(letters).upper()
+    if in_words:
+        return ", ".join(f"{letter.upper()} as in {_ALPHABET[letter]}" for letter in letters)
+    return "-".join(letters).upper()

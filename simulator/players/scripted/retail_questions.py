@@ -9,6 +9,9 @@ from ...language.normaliser import was_heard
 from .retail_wishes import lines_of, listed, order_detail
 from .wishes import CannotPlay, Wish
 
+_Answered = tuple[Wish | None, str]
+"""A question and its true answer. The question is None for what the agent tells unasked."""
+
 
 def questions(domain: Domain, task: Task, user: Record) -> Iterator[Wish]:
     """The fewest questions whose true answers hold the facts that the task wants told."""
@@ -18,69 +21,90 @@ def questions(domain: Domain, task: Task, user: Record) -> Iterator[Wish]:
     world = domain.expected(task)
     answers = list(_answers(domain.mechanics.data.tables, world.snapshot(), task, user))
     while open_facts:
-        covered = [{fact for fact in open_facts if was_heard(fact, answer)} for _, answer in answers]
-        best = max(range(len(answers)), key=lambda place: len(covered[place]))
-        if not covered[best]:
+        question, answer = max(answers, key=lambda answered: len(_facts_in(answered[1], open_facts)))
+        covered = _facts_in(answer, open_facts)
+        if not covered:
             raise CannotPlay(f"no question that it knows has {min(open_facts)!r} for an answer")
-        open_facts -= covered[best]
-        if question := answers[best][0]:
+        open_facts -= covered
+        if question:
             yield question
 
 
-def _answers(before: Record, after: Database, task: Task, user: Record) -> Iterator[tuple[Wish | None, str]]:
+def _facts_in(answer: str, facts: set[str]) -> set[str]:
+    return {fact for fact in facts if was_heard(fact, answer)}
+
+
+def _answers(before: Record, after: Database, task: Task, user: Record) -> Iterator[_Answered]:
     """Each question that could be asked once the changes are made, with its answer. The likelier come first."""
     touched = [action.arguments.get("order_id") for action in (*task.actions, *task.forbidden)]
-    orders = [after["orders"][key] for key in sorted(user["orders"], key=lambda key: key not in touched)]
+    touched_first = sorted(user["orders"], key=lambda order_id: order_id not in touched)
+    orders = [after["orders"][order_id] for order_id in touched_first]
+
     amounts = [_money_back(before["orders"][order["order_id"]], order) for order in orders]
-    refused = [after["orders"][action.arguments["order_id"]]["status"] for action in task.forbidden]
-    yield None, "; ".join([*refused, *(f"{abs(amount):.2f}" for amount in amounts if amount)])  # told unasked
-    yield Wish("ask refund total"), f"{sum(amount for amount in amounts if amount > 0):.2f}"
+    told_unasked = [after["orders"][action.arguments["order_id"]]["status"] for action in task.forbidden]
+    told_unasked += [f"{abs(amount):.2f}" for amount in amounts if amount]
+    yield None, "; ".join(told_unasked)
+
+    refund_total = sum(amount for amount in amounts if amount > 0)
+    yield Wish("ask refund total"), f"{refund_total:.2f}"
+
     methods = after["users"][user["user_id"]]["payment_methods"].values()
-    yield Wish("ask methods"), "; ".join(f"{m.get('balance', '')}; {m.get('brand', '')}" for m in methods)
-    looked_up = [action.arguments.get("product_id") for action in task.actions]
-    ordered = [item["product_id"] for order in orders for item in order["items"]]
-    named = [key for key, product in before["products"].items() if _names(task.goal, product["name"])]
-    products = [
-        before["products"][key] for key in dict.fromkeys([*looked_up, *named, *ordered]) if key in before["products"]
-    ]
-    stocks = [
-        (p["name"], sorted((v for v in p["variants"].values() if v["available"]), key=lambda v: v["price"]))
-        for p in products
-    ]
+    balances_and_brands = [f"{method.get('balance', '')}; {method.get('brand', '')}" for method in methods]
+    yield Wish("ask methods"), "; ".join(balances_and_brands)
+
+    stocks = [(product["name"], _stock(product)) for product in _likely_products(before["products"], task, orders)]
     for name, stock in stocks:
-        if _names(task.goal, name):
+        if _mentions(task.goal, name):
             yield Wish("ask count", subject=name), str(len(stock))
     for order in orders:
-        yield (
-            Wish("ask tracking", {"order": order_detail(order)}),
-            str([p["tracking_id"] for p in order["fulfillments"]]),
-        )
+        tracking_ids = [parcel["tracking_id"] for parcel in order["fulfillments"]]
+        yield Wish("ask tracking", {"order": order_detail(order)}), str(tracking_ids)
     for order in orders:
-        total = sum(item["price"] for item in order["items"])
-        contents = "; ".join(f"{item['name']}; {_described(item)}" for item in order["items"])
-        yield (
-            Wish("ask order", {"order": order_detail(order)}),
-            f"{contents}; {total:.2f}; {'; '.join(order['address'].values())}",
-        )
+        yield Wish("ask order", {"order": order_detail(order)}), _describe_order(order)
     for name, stock in stocks:
-        yield Wish("ask cheapest", subject=name), "; ".join(map(_described, stock[:1]))
-        yield Wish("ask stock", subject=name), "; ".join(map(_described, stock))
+        variants = [_describe_item(variant) for variant in stock]
+        yield Wish("ask cheapest", subject=name), variants[0] if variants else ""
+        yield Wish("ask stock", subject=name), "; ".join(variants)
 
 
-def _names(goal: str, product: str) -> bool:
+def _likely_products(products: Record, task: Task, orders: list[Record]) -> list[Record]:
+    """Those that the task looks up, then those that its goal names, then those that were ordered."""
+    ids = [action.arguments.get("product_id") for action in task.actions]
+    ids += [key for key, product in products.items() if _mentions(task.goal, product["name"])]
+    for order in orders:
+        ids += [item["product_id"] for item in order["items"]]
+    return [products[key] for key in dict.fromkeys(ids) if key in products]
+
+
+def _stock(product: Record) -> list[Record]:
+    """The available variants, cheapest first."""
+    available = [variant for variant in product["variants"].values() if variant["available"]]
+    return sorted(available, key=lambda variant: variant["price"])
+
+
+def _mentions(goal: str, product: str) -> bool:
     return product.lower().replace("-", "") in goal.lower().replace("-", "")
 
 
-def _described(item: Record) -> str:
+def _describe_order(order: Record) -> str:
+    contents = "; ".join(f"{item['name']}; {_describe_item(item)}" for item in order["items"])
+    address = "; ".join(order["address"].values())
+    return f"{contents}; {_price_of(order['items']):.2f}; {address}"
+
+
+def _describe_item(item: Record) -> str:
     return f"{listed(item['options'])}; {item['price']:.2f}"
 
 
-def _money_back(before: Record, after: Record) -> float:
-    def total(order: Record) -> float:
-        return sum(item["price"] for item in order["items"])
+def _price_of(items: list[Record]) -> float:
+    return sum(item["price"] for item in items)
 
-    if after["status"] == "cancelled" != before["status"]:
-        return total(after)
+
+def _money_back(before: Record, after: Record) -> float:
+    """What the changes to one order give back to the customer. Negative if they pay more."""
+    if after["status"] == "cancelled" and before["status"] != "cancelled":
+        return _price_of(after["items"])
     returned = lines_of(after, after.get("return_items") or [])
-    exchanged = after.get("exchange_price_difference") or 0
-    return round(total(before) - total(after) + sum(item["price"] for item in returned) - exchanged, 2)
+    paid_for_exchange = after.get("exchange_price_difference") or 0
+    saved_by_changes = _price_of(before["items"]) - _price_of(after["items"])
+    return round(saved_by_changes + _price_of(returned) - paid_for_exchange, 2)

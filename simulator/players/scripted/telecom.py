@@ -27,10 +27,14 @@ _REQUESTS = {
 }
 _SWITCH_ON = r"(turn|switch|toggle|put) (\w+ ){0,3}on\b|enable\b|connect (it|to|the|your)"
 _SWITCH_OFF = r"(turn|switch|toggle) (\w+ ){0,3}off\b|disable\b|disconnect\b"
+# What the agent has done itself is no instruction, and directions only say where things are.
+_NO_INSTRUCTION = r"^(i have|your line|you will find|the bill)"
 
 
 @dataclass(frozen=True)
 class Switch:
+    """A setting of the phone, with the tools that check it and turn it on and off. With no `off`, `on` toggles."""
+
     label: str
     named_by: str
     check: str
@@ -50,40 +54,63 @@ _SWITCHES = (
 
 
 def telecom_wishes(domain: Domain, task: Task) -> Agenda:
-    around = domain.start(task).snapshot()["surroundings"]
-    if not around["phone_number"]:
+    """Work out who the customer of a telecom task is and what they want. Raises `CannotPlay` if it cannot."""
+    surroundings = domain.start(task).snapshot()["surroundings"]
+    if not surroundings["phone_number"]:
         raise CannotPlay("it does not show who is calling")
-    tested = {assertion.name for assertion in task.assertions}
     requests = [_wish(action) for action in task.actions if action.name in _REQUESTS]
-    if problem := next((kind for name, kind in _PROBLEMS.items() if name in tested), None):
-        amounts = [wish.details["amount"] for wish in requests if wish.details]
-        details = {"amount": replace(amounts[-1], volunteered=False)} if amounts else {}
-        requests = [Wish(problem, details, "payment request|transfer" + "|add|refuel" * len(amounts))]
-    if any(action.name == "get_data_usage" for action in task.actions) and task.facts:
+    if problem := _problem(task):
+        requests = [_wish_to_mend(problem, requests)]
+    if task.facts:
+        if not any(action.name == "get_data_usage" for action in task.actions):
+            raise CannotPlay(f"no question that it knows has {task.facts[0]!r} for an answer")
         requests.append(Wish("ask usage"))
-    elif task.facts:
-        raise CannotPlay(f"no question that it knows has {task.facts[0]!r} for an answer")
-    if not (wishes := with_detours(task, requests, _wish)):
+    wishes = with_detours(task, requests, _wish)
+    if not wishes:
         raise CannotPlay("only its prose says what the customer wants")
     identity = {
-        "name": around["name"],
-        "phone": around["phone_number"],
-        "where": "abroad" if around["is_abroad"] else "home",
+        "name": surroundings["name"],
+        "phone": surroundings["phone_number"],
+        "where": "abroad" if surroundings["is_abroad"] else "home",
     }
-    return Agenda(identity, wishes, task.move("holds_back") is not None)
+    return Agenda(identity, wishes, holds_back=task.move("holds_back") is not None)
+
+
+def _problem(task: Task) -> str | None:
+    """What is wrong with the phone, going by what the task tests at the end."""
+    tested = {assertion.name for assertion in task.assertions}
+    for name, problem in _PROBLEMS.items():
+        if name in tested:
+            return problem
+    return None
+
+
+def _wish_to_mend(problem: str, requests: list[Wish]) -> Wish:
+    """The customer only reports the problem, and agrees to the remedies when the agent offers them."""
+    amounts = [wish.details["amount"] for wish in requests if wish.details]
+    if not amounts:
+        return Wish(problem, agrees_to="payment request|transfer")
+    amount = replace(amounts[-1], volunteered=False)
+    return Wish(problem, {"amount": amount}, agrees_to="payment request|transfer|add|refuel")
 
 
 def _wish(action: Action) -> Wish:
     kind, agrees_to = _REQUESTS[action.name]
+    if kind != "refuel":
+        return Wish(kind, agrees_to=agrees_to)
     amount = f"{action.arguments.get('gb_amount', 0):g} GB"
-    return Wish(kind, {"amount": Detail(amount, (amount,), (), r"\d gb")} if kind == "refuel" else {}, agrees_to)
+    return Wish(kind, {"amount": Detail(amount, right=(amount,), shown_by=r"\d gb")}, agrees_to)
 
 
 class PhoneOwner(ScriptedCustomer):
+    """The scripted customer for the telecom domain."""
+
     def introduce(self) -> str:
         me = self.identity
         parts = [self.say("name", me["name"]), self.tell("phone", me["phone"])]
-        return " ".join([*parts, self.say("abroad")] if me["where"] == "abroad" else parts)
+        if me["where"] == "abroad":
+            parts.append(self.say("abroad"))
+        return " ".join(parts)
 
     def answer(self, heard: str, asked: str) -> str | None:
         if says(asked, r"(phone|mobile|your|which) number"):
@@ -92,14 +119,14 @@ class PhoneOwner(ScriptedCustomer):
             return self.tell(f"answer {self.identity['where']}")
         if says(asked, r"how (much|many)"):
             return self.detail("amount") or self.object()
-        # What the agent has done itself is no instruction, and directions only say where things are.
-        told = " ".join(s for s in sentences(heard) if not says(s, r"^(i have|your line|you will find|the bill)"))
-        reports = self._follow(told)
+        instructions = [sentence for sentence in sentences(heard) if not says(sentence, _NO_INSTRUCTION)]
+        reports = self._follow(" ".join(instructions))
         if says(asked, r"try|works?\b|working|speed test|status bar") or (reports and self.volunteers()):
             reports += self._try_again()
         return " ".join(reports) or None
 
     def _follow(self, told: str) -> list[str]:
+        """Do on the phone all that the agent told, and report on each thing."""
         reports = [self._switch(switch, told) for switch in _SWITCHES if says(told, switch.named_by)]
         if says(told, r"sim\b"):
             reports.append(self._sim(reseat=says(told, r"re ?seat|re ?insert|take .* out|remove|receipt")))
@@ -108,51 +135,72 @@ class PhoneOwner(ScriptedCustomer):
         if says(told, "permission"):
             reports.append(self._permissions(grant=says(told, "grant|allow|give|enable")))
         if says(told, r"a ?p ?n"):
-            reset = says(told, "reset")
-            shown = self._use("reset_apn_settings" if reset else "check_apn_settings")
-            reports.append(self.tell("apn reset") if reset else self.tell("screen shows", shown.replace("\n", ", ")))
+            reports.append(self._apn(reset=says(told, "reset")))
         if says(told, r"restart|reboot"):
             self._use("reboot_device")
             reports.append(self.tell("restarted"))
         if says(told, r"payment request|pay (it|the)"):
-            waiting = "No payment" not in self._use("check_payment_request") and self._use("make_payment")
-            reports.append(self.tell("paid" if waiting else "no request"))
+            reports.append(self._pay())
         return reports
 
     def _switch(self, switch: Switch, told: str) -> str:
         is_on = f"{switch.label}: ON" in self._use(switch.check)
-        if says(told, _SWITCH_OFF if is_on else _SWITCH_ON):
-            self._use(switch.off if is_on and switch.off else switch.on)
-            return self.say(f"turned {'off' if is_on else 'on'}", switch.label)
-        return self.say(f"is {'on' if is_on else 'off'}", switch.label)
+        if is_on and says(told, _SWITCH_OFF):
+            self._use(switch.off or switch.on)
+            return self.say("turned off", switch.label)
+        if not is_on and says(told, _SWITCH_ON):
+            self._use(switch.on)
+            return self.say("turned on", switch.label)
+        return self.say("is on" if is_on else "is off", switch.label)
 
     def _sim(self, reseat: bool) -> str:
         shown = self._use("check_sim_status")
         if "missing" in shown and reseat:
             self._use("reseat_sim_card")
             shown = self._use("check_sim_status").replace("active", "reseated")
-        return self.tell(f"sim {next(s for s in ('locked', 'missing', 'reseated', 'active') if s in shown)}")
+        status = next(status for status in ("locked", "missing", "reseated", "active") if status in shown)
+        return self.tell(f"sim {status}")
 
     def _network_mode(self, change: bool) -> str:
         mode = self._use("check_network_mode_preference").split()[-1]
+        generation = mode[:2].upper()
         if change and mode != "4g_5g_preferred":
             self._use("set_network_mode_preference", mode="4g_5g_preferred")
-            return self.tell("mode changed", mode[:2].upper())
-        return self.tell("mode is", "5G" if "5g" in mode else mode[:2].upper())
+            return self.tell("mode changed", generation)
+        return self.tell("mode is", "5G" if "5g" in mode else generation)
 
     def _permissions(self, grant: bool) -> str:
         shown = self._use("check_app_permissions", app_name="messaging")
-        if not (missing := [name for name in ("sms", "storage") if name not in shown]):
+        missing = [name for name in ("sms", "storage") if name not in shown]
+        if not missing:
             return self.tell("permissions fine")
-        for name in missing if grant else ():
+        names = " and ".join(missing).replace("sms", "SMS")
+        if not grant:
+            return self.tell("permissions missing", names)
+        for name in missing:
             self._use("grant_app_permission", app_name="messaging", permission=name)
-        return self.tell("granted" if grant else "permissions missing", " and ".join(missing).replace("sms", "SMS"))
+        return self.tell("granted", names)
+
+    def _apn(self, reset: bool) -> str:
+        if reset:
+            self._use("reset_apn_settings")
+            return self.tell("apn reset")
+        shown = self._use("check_apn_settings")
+        return self.tell("screen shows", shown.replace("\n", ", "))
+
+    def _pay(self) -> str:
+        is_requested = "No payment" not in self._use("check_payment_request")
+        if is_requested and self._use("make_payment"):
+            return self.tell("paid")
+        return self.tell("no request")
 
     def _try_again(self) -> list[str]:
         if not self.wishes or self.wishes[0].kind not in _TESTS:
             return []
         tool, good_sign = _TESTS[self.wishes[0].kind]
-        return [self.say("works" if re.search(good_sign, self._use(tool)) else "still broken")]
+        if re.search(good_sign, self._use(tool)):
+            return [self.say("works")]
+        return [self.say("still broken")]
 
     def _use(self, tool: str, **arguments: Any) -> str:
         return self.seat.call(tool, arguments).content

@@ -25,6 +25,8 @@ class Detail:
 
 @dataclass(frozen=True)
 class Wish:
+    """One thing that the customer asks for, with the details that the agent needs for it."""
+
     kind: str
     """Also the key of its wordings."""
     details: dict[str, Detail] = field(default_factory=dict[str, Detail])
@@ -36,16 +38,18 @@ class Wish:
 
 @dataclass(frozen=True)
 class Agenda:
+    """All that the scripted customer brings to a dialogue: who they are, and their wishes in order."""
+
     identity: dict[str, str]
     wishes: list[Wish]
     holds_back: bool
 
 
 def with_detours(task: Task, meant: list[Wish], wish_for: Callable[[Action], Wish]) -> list[Wish]:
-    """The task's first try goes before what the customer means, and its forbidden requests after."""
-    first = [
-        replace(wish_for(move.first_asks), fate=move.kind)
-        for move in task.moves
-        if move.first_asks and move.kind != "holds_back"
-    ]
-    return [*first, *meant, *(replace(wish_for(action), fate="forbidden") for action in task.forbidden)]
+    """All the customer's wishes: the task's first try, then what they mean, then its forbidden requests."""
+    first_tries: list[Wish] = []
+    for move in task.moves:
+        if move.first_asks and move.kind != "holds_back":
+            first_tries.append(replace(wish_for(move.first_asks), fate=move.kind))
+    forbidden = [replace(wish_for(action), fate="forbidden") for action in task.forbidden]
+    return first_tries + meant + forbidden

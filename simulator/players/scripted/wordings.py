@@ -15,6 +15,8 @@ BUILT_IN = Path(__file__).with_name("wordings.yaml")
 
 
 class Wordings:
+    """The built-in phrases, of which a user's own file may replace some."""
+
     def __init__(self, own: Path | None) -> None:
         self._phrases = _built_in()
         if own:
@@ -27,8 +29,10 @@ class Wordings:
             self._phrases = self._phrases | replaced
 
     def say(self, key: str, manner: Manner, rng: Random, value: str = "") -> str:
+        """Pick one wording of the phrase `key` at random, and fill `value` in."""
         manners = self._phrases[key]
-        phrase = rng.choice(manners.get(manner) or manners["plain"]).replace("{}", value)
+        choices = manners.get(manner) or manners["plain"]
+        phrase = rng.choice(choices).replace("{}", value)
         return phrase[:1].upper() + phrase[1:]
 
 
