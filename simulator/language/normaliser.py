@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
 from itertools import accumulate
@@ -11,8 +10,18 @@ from ...domains.people import STATES
 from .number_words import ORDINALS, with_digits
 
 MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 )
 UNITS = {
     "gb": "gigabytes",
@@ -28,7 +37,8 @@ UNITS = {
     "mah": "milliamp hours",
 }
 _SAME_WORD = {
-    **{spelling: short for short, word in UNITS.items() for spelling in (word, word.removesuffix("s"))},
+    **{plural: short for short, plural in UNITS.items()},
+    **{plural.removesuffix("s"): short for short, plural in UNITS.items()},
     "gig": "gb",
     "gigs": "gb",
     "foot": "ft",
@@ -52,8 +62,14 @@ _SAME_WORD = {
 }
 _UNSPOKEN = {"um", "uh", "er", "erm", "hmm", "mm", "dot", "dash", "hyphen", "underscore", "hash", "oclock"}
 _CONTRACTIONS = (
-    *((r"\bcan'?t\b|\bcannot\b", "can not"), (r"\bwon't\b", "will not"), (r"n't\b", " not")),
-    *((r"'m\b", " am"), (r"'re\b", " are"), (r"'ll\b", " will"), (r"'d\b", " would"), (r"'ve\b", " have")),
+    (r"\bcan'?t\b|\bcannot\b", "can not"),
+    (r"\bwon't\b", "will not"),
+    (r"n't\b", " not"),
+    (r"'m\b", " am"),
+    (r"'re\b", " are"),
+    (r"'ll\b", " will"),
+    (r"'d\b", " would"),
+    (r"'ve\b", " have"),
     (r"\b(it|that|what|there|here)'s\b", r"\1 is"),
 )
 _TEXTS_REMEMBERED = 2048
@@ -62,7 +78,10 @@ _AMOUNT = r"\d+(?:\.\d+)?"
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words and numbers. `$54.10` and `fifty-four dollars and ten cents` give the same."""
+    """Split a text into lower-case words and numbers, each in its one spelling.
+
+    `$54.10` and `fifty-four dollars and ten cents` give the same.
+    """
     return list(_words(text))
 
 
@@ -72,28 +91,22 @@ def says(text: str, pattern: str) -> bool:
 
 
 def sentences(text: str) -> list[str]:
+    """Split a text after each full stop, question mark and exclamation mark, and at line breaks."""
     return [sentence for sentence in re.split(r"(?<=[.!?])[\s*]+|\n+", text) if sentence]
 
 
 @lru_cache(_TEXTS_REMEMBERED)  # players and judges search one message for many things
 def _words(text: str) -> tuple[str, ...]:
-    text = unicodedata.normalize("NFKD", text.replace("’", "'")).casefold()
-    text = "".join(char for char in text if not unicodedata.combining(char)) if not text.isascii() else text
+    text = _plain_lower_case(text)
     for contraction, spelled_out in _CONTRACTIONS:
         text = re.sub(contraction, spelled_out, text)
-    text = re.sub(rf"\b({_MONTH}) second\b|\bsecond(?= of ({_MONTH}))", r"\1 2", text)
-    text = re.sub(r"[a-z]+", lambda word: ORDINALS.get(word[0], word[0]), text.replace("'", ""))
-    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", with_digits(text))
-    text = re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", ""), text)
-    text = _money(_dates_and_times(text)).replace("@", " at ").replace("%", " percent ").replace("&", " and ")
+    text = _numbers(text)
+    text = _dates_and_times(text)
+    text = _money(text)
+    text = text.replace("@", " at ").replace("%", " percent ").replace("&", " and ")
     text = re.sub(r"(?<=\d)-(?=\d)", "", text)
-    text = re.sub(rf"\b({_AMOUNT})({'|'.join(UNITS)})\b", r"\1 \2", text)
-    text = text.replace("megabits per second", "mbps").replace("milliamp hours", "mah")
-    found: list[str] = []
-    for word in re.findall(r"\d+\.\d+(?!\.?\d)|[^\W_]+", text):
-        if word not in _UNSPOKEN or (word == "mm" and found and found[-1][-1].isdigit()):
-            found.append(word.rstrip("0").rstrip(".") if "." in word else _SAME_WORD.get(word, word))
-    return tuple(found)
+    text = _units(text)
+    return _split(text)
 
 
 def was_heard(value: str, transcript: str) -> bool:
@@ -104,16 +117,20 @@ def was_heard(value: str, transcript: str) -> bool:
     if re.search(r"\d:\d\d", value):  # a recogniser writes 4:30 as 4.30 too
         transcript = re.sub(r"(?<=\d)\.(?=\d\d\b)", ":", transcript)
     heard = words(transcript)
-    return any(holds_words(heard, spelling) for spelling in _spellings(value))
+    return any(holds_words(heard, _without_currency(words(spelling))) for spelling in _spellings(value))
 
 
 def holds_words(heard: list[str], wanted: list[str]) -> bool:
     """Whether whole words in a row spell `wanted`, wherever the spaces fall."""
-    text = "".join(heard)
     target = "".join(wanted)
-    edges = {0, *accumulate(map(len, heard))}
-    starts = (match.start() for match in re.finditer(f"(?={re.escape(target)})", text))
-    return bool(target) and any(start in edges and start + len(target) in edges for start in starts)
+    if not target:
+        return False
+    word_edges = {0, *accumulate(map(len, heard))}
+    for match in re.finditer(f"(?={re.escape(target)})", "".join(heard)):
+        start = match.start()
+        if start in word_edges and start + len(target) in word_edges:
+            return True
+    return False
 
 
 def comparable(said: str, heard: str) -> tuple[list[str], list[str]]:
@@ -121,23 +138,69 @@ def comparable(said: str, heard: str) -> tuple[list[str], list[str]]:
     reference = _spoken_words(said)
     hypothesis = _spoken_words(heard)
     reference = _rejoin(reference, hypothesis)
-    return reference, _rejoin(hypothesis, reference)
+    hypothesis = _rejoin(hypothesis, reference)
+    return reference, hypothesis
 
 
-def _spellings(value: str) -> Iterator[list[str]]:
-    """`four thirty (4:30)` gives two. An amount is the same without its currency."""
-    aside = re.fullmatch(r"([^()]+)\(([^()]+)\)([^()]*)", value)
-    for spelling in [value, aside[1] + aside[3], *aside[2].split(" / ")] if aside and aside[1].strip() else [value]:
-        found = words(spelling)
-        yield found[:-1] if found[1:] == ["dollars"] else found
+def _spellings(value: str) -> list[str]:
+    """`four thirty (4:30)` may be said whole, without its brackets, or as what is in them."""
+    bracketed = re.fullmatch(r"([^()]+)\(([^()]+)\)([^()]*)", value)
+    if not bracketed or not bracketed[1].strip():
+        return [value]
+    before, inside, after = bracketed.groups()
+    return [value, before + after, *inside.split(" / ")]
+
+
+def _without_currency(found: list[str]) -> list[str]:
+    """An amount is the same without its currency."""
+    return found[:1] if found[1:] == ["dollars"] else found
+
+
+def _plain_lower_case(text: str) -> str:
+    """With no accents, and with straight apostrophes."""
+    text = unicodedata.normalize("NFKD", text.replace("’", "'")).casefold()
+    if text.isascii():
+        return text
+    return "".join(char for char in text if not unicodedata.combining(char))
+
+
+def _numbers(text: str) -> str:
+    """Every number in digits, with no ordinal ending and no commas."""
+    text = re.sub(rf"\b({_MONTH}) second\b|\bsecond(?= of ({_MONTH}))", r"\1 2", text)
+    text = text.replace("'", "")
+    text = re.sub(r"[a-z]+", lambda word: ORDINALS.get(word[0], word[0]), text)
+    text = with_digits(text)
+    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
+    return re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", ""), text)
+
+
+def _units(text: str) -> str:
+    """Each unit as one word, apart from its amount."""
+    text = re.sub(rf"\b({_AMOUNT})({'|'.join(UNITS)})\b", r"\1 \2", text)
+    return text.replace("megabits per second", "mbps").replace("milliamp hours", "mah")
+
+
+def _split(text: str) -> tuple[str, ...]:
+    found: list[str] = []
+    for word in re.findall(r"\d+\.\d+(?!\.?\d)|[^\W_]+", text):
+        is_millimeters = word == "mm" and found and found[-1][-1].isdigit()
+        if word in _UNSPOKEN and not is_millimeters:
+            continue
+        if "." in word:
+            found.append(word.rstrip("0").rstrip("."))
+        else:
+            found.append(_SAME_WORD.get(word, word))
+    return tuple(found)
 
 
 def _dates_and_times(text: str) -> str:
     def date(year: str, month: str, day: str) -> str | None:
-        return f"{MONTHS[int(month) - 1]} {int(day)}, {year}" if 1 <= int(month) <= 12 and int(day) <= 31 else None
+        if 1 <= int(month) <= 12 and int(day) <= 31:
+            return f"{MONTHS[int(month) - 1]} {int(day)}, {year}"
+        return None
 
-    text = re.sub(r"\b(\d{4})-(\d\d)-(\d\d)\b", lambda m: date(*m.groups()) or m[0], text)
-    text = re.sub(r"\b(\d\d?)/(\d\d?)/(\d{4})\b", lambda m: date(m[3], m[1], m[2]) or m[0], text)
+    text = re.sub(r"\b(\d{4})-(\d\d)-(\d\d)\b", lambda match: date(*match.groups()) or match[0], text)
+    text = re.sub(r"\b(\d\d?)/(\d\d?)/(\d{4})\b", lambda match: date(match[3], match[1], match[2]) or match[0], text)
     text = re.sub(rf"\b(?:the )?(\d\d?) of ({_MONTH})\b", r"\2 \1", text)
     text = re.sub(r"(?<=\d)\s*([ap])\.? ?m\b\.?", r" \1m ", text)
     text = re.sub(r"\b(\d\d?)\.(\d\d)(?= [ap]m )", r"\1:\2", text)
@@ -146,23 +209,29 @@ def _dates_and_times(text: str) -> str:
 
 def _money(text: str) -> str:
     def with_cents(match: re.Match[str]) -> str:
-        return f"{int(match[1] or 0) + Decimal(match[2]) / 100:.2f} dollars"
+        dollars = int(match[1] or 0)
+        cents = Decimal(match[2])
+        return f"{dollars + cents / 100:.2f} dollars"
 
     text = re.sub(rf"\$ ?({_AMOUNT})(?: dollars?\b)?", r" \1 dollars ", text)
     return re.sub(r"(?<![\d.])(?:(\d{1,15}) dollars?,? +(?:and )?)?(\d\d?) cents?\b", with_cents, text)
 
 
 def _spoken_words(text: str) -> list[str]:
-    found = [part for word in words(text) for part in re.findall(r"\d|[^\W\d]+", word)]
-    # A recogniser tidies "I, I want" into "I want", and is not wrong to.
-    return [
-        word
-        for place, word in enumerate(found)
-        if word.isdigit() or (len(word) == 1 and word != "i") or found[place + 1 : place + 2] != [word]
-    ]
+    found: list[str] = []
+    for word in words(text):
+        found += re.findall(r"\d|[^\W\d]+", word)
+    # A recogniser tidies "I, I want" into "I want", and is not wrong to. Digits and spelled letters do repeat.
+    tidied: list[str] = []
+    for word in found:
+        may_repeat = word.isdigit() or (len(word) == 1 and word != "i")
+        if may_repeat or not tidied or tidied[-1] != word:
+            tidied.append(word)
+    return tidied
 
 
 def _rejoin(own: list[str], other: list[str], most_parts: int = 20) -> list[str]:
+    """Join words in a row wherever that makes a word of the other text."""
     known = {word for word in other if not word.isdigit()}
     joined: list[str] = []
     start = 0

@@ -10,26 +10,51 @@ _VALUES = {
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
 }
 _SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
-_IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
-ORDINALS = {
-    (_IRREGULAR | {"nine": "ninth", "twelve": "twelfth"}).get(word, re.sub("y$", "ie", word) + "th"): word
-    for word in _VALUES
-    if word != "two"  # "second" is as often a unit of time
+_IRREGULAR = {
+    "one": "first",
+    "three": "third",
+    "five": "fifth",
+    "eight": "eighth",
+    "nine": "ninth",
+    "twelve": "twelfth",
 }
+
+
+def _ordinal(word: str) -> str:
+    if word in _IRREGULAR:
+        return _IRREGULAR[word]
+    return re.sub("y$", "ie", word) + "th"
+
+
+ORDINALS = {_ordinal(word): word for word in _VALUES if word != "two"}  # "second" is as often a unit of time
 
 _DIGIT = f"(?:{'|'.join(DIGITS)}|oh)"
 _WORD = f"(?:{'|'.join([*_VALUES, *_SCALES, 'hundred'])})"
 _LINK = r"(?:[ -]|(?<=hundred) and |(?<=thousand),? (?:and )?|(?<=illion),? (?:and )?| point | (?:oh )+)"
 _RUN = re.compile(rf"\b(?:a (?=hundred|thousand)|(?:oh )+)?{_WORD}\b(?:{_LINK}{_WORD}\b)*(?: oh\b)*", re.IGNORECASE)
 _REPEATED = re.compile(rf"\b(double|triple) ({_DIGIT})\b", re.IGNORECASE)
+_SPACED_DIGITS = re.compile(r"(?<![\w.$,-])\d(?:[ -]\d)+(?![\w]|[.,-]\d)")
 
 
 def with_digits(text: str) -> str:
-    """`two three seven` becomes `237`, and `twelve hundred and five` `1205`. All else stays as it is."""
-    text = _REPEATED.sub(lambda m: " ".join([m[2]] * (2 if m[1].lower() == "double" else 3)), text)
+    """Write a text's number words in digits, and leave all else as it is.
+
+    `two three seven` becomes `237`, and `twelve hundred and five` `1205`.
+    """
+    text = _REPEATED.sub(_repeat_digit, text)
     text = re.sub(r"\b(twenty|thirty)[ -]second\b", r"\1 two", text)
-    text = _RUN.sub(lambda run: ".".join(map(_read, run[0].lower().split(" point "))), text)
-    return re.sub(r"(?<![\w.$,-])\d(?:[ -]\d)+(?![\w]|[.,-]\d)", lambda run: re.sub(r"\D", "", run[0]), text)
+    text = _RUN.sub(_read_with_point, text)
+    return _SPACED_DIGITS.sub(lambda run: re.sub(r"\D", "", run[0]), text)
+
+
+def _repeat_digit(match: re.Match[str]) -> str:
+    times = 2 if match[1].lower() == "double" else 3
+    return " ".join([match[2]] * times)
+
+
+def _read_with_point(run: re.Match[str]) -> str:
+    parts = run[0].lower().split(" point ")
+    return ".".join(_read(part) for part in parts)
 
 
 def _read(run: str) -> str:
@@ -42,7 +67,8 @@ def _read(run: str) -> str:
             continue
         if word == "hundred" or word in _SCALES:
             if not group:
-                numbers.append(group := 1)
+                group = 1
+                numbers.append(1)
             room = _SCALES.get(word, 100)
             numbers[-1] += group * (room - 1)
             group = group * 100 if word == "hundred" else 0
@@ -52,6 +78,7 @@ def _read(run: str) -> str:
             numbers[-1] += value
             group += value
         else:
-            numbers.append(group := value)
+            numbers.append(value)
+            group = value
         room = 10 if value >= 20 else 0
     return "".join(map(str, numbers))
