@@ -3,14 +3,15 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 from ...domains.checks import Outcome
 from ...domains.domain import with_derived
 from ...domains.loading import BUILT_IN, load_domain
+from ...domains.task import Side
 from ...domains.tools import Effect, ToolSpec
 from ...inputs.errors import InputError, choose
-from ..records.dialogue import AgentFault, Dialogue, Scenario, calls
+from ..records.dialogue import AgentFault, Dialogue, Ending, Scenario, calls
 from ..records.events import Event, ToolCall
 from ..records.folder import MANIFEST, Run, check_unused, write_stored
 from ..records.manifest import DomainRecord, Manifest
@@ -22,30 +23,38 @@ HAND_OVER = "transfer_to_human_agents"
 
 
 def import_run(path: Path, out: Path, effects: Mapping[str, Effect], agent: str | None = None) -> Run:
-    """`effects` says what the tools of an unknown domain do. The whole file is read before anything is written."""
+    """Write a file of recorded dialogues to `out` as a run, so that it can be judged and reported on.
+
+    `effects` says what the tools of an unknown domain do. The whole file is read before anything is written.
+    """
     check_unused(out)
-    if not (logs := read_logs(path)):
+    logs = read_logs(path)
+    if not logs:
         raise InputError(f"{path}: holds no dialogues.")
-    events = [events_of(log.messages, log.place) for log in logs]
-    domain, tools = _tools(logs, [event for some in events for event in some], effects)
+    events_by_log = [events_of(log.messages, log.place) for log in logs]
+    domain, tools = _domain_and_tools(logs, events_by_log, effects)
     policies = [log.policy or system_prompt(log.messages) for log in logs]
-    ((usual, _),) = Counter(policies).most_common(1)
-    trials = Counter[tuple[str, str, str]]()
+    usual_policy, _ = Counter(policies).most_common(1)[0]
+    trials = Counter[tuple[str, str]]()
+    agents: dict[str, str] = {}
+    customers: dict[str, str] = {}
     dialogues: list[Dialogue] = []
-    for log, some, policy in zip(logs, events, policies, strict=True):
-        trials[key := (agent or log.agent or UNKNOWN, domain, log.task.id)] += 1
-        axes = dict(zip(("agent", "domain", "task"), key, strict=True)) | {"trial": trials[key], "line": None}
-        scenario = Scenario.model_validate(axes | {"persona": "task", "injection": "none", "channel": "text"})
-        dialogue = _dialogue(log, scenario, some, tools)
-        dialogues.append(dialogue if policy == usual else dialogue.model_copy(update={"policy": policy}))
+    for log, events, policy in zip(logs, events_by_log, policies, strict=True):
+        agent_name = agent or log.agent or UNKNOWN
+        agents[agent_name] = log.agent or UNKNOWN
+        customer_name = log.customer or UNKNOWN
+        customers[customer_name] = customer_name
+        trials[agent_name, log.task.id] += 1
+        scenario = _scenario(agent_name, domain, log.task.id, trials[agent_name, log.task.id])
+        dialogue = _dialogue(log, scenario, events, tools)
+        if policy != usual_policy:
+            dialogue = dialogue.model_copy(update={"policy": policy})
+        dialogues.append(dialogue)
     manifest = Manifest(
         planned=len(dialogues),
         experiment={"imported": path.name},
-        players={
-            "agent": {agent or log.agent or UNKNOWN: log.agent or UNKNOWN for log in logs},
-            "customer": {log.customer or UNKNOWN: log.customer or UNKNOWN for log in logs},
-        },
-        domains={domain: DomainRecord(policy=usual, tools=tuple(tools.values()), tasks=())},
+        players={"agent": agents, "customer": customers},
+        domains={domain: DomainRecord(policy=usual_policy, tools=tuple(tools.values()), tasks=())},
     )
     run = Run(out, manifest)
     write_stored(out / MANIFEST, manifest)
@@ -54,45 +63,84 @@ def import_run(path: Path, out: Path, effects: Mapping[str, Effect], agent: str 
     return run
 
 
-def _tools(
-    logs: Sequence[Log], events: Sequence[Event], effects: Mapping[str, Effect]
+def _domain_and_tools(
+    logs: Sequence[Log], events_by_log: Sequence[Sequence[Event]], effects: Mapping[str, Effect]
 ) -> tuple[str, dict[str, ToolSpec]]:
-    """The domain's name and tools. A log that names no domain is recognised by the tools that it calls."""
-    used = {event.name: event.side for event in events if isinstance(event, ToolCall)}
-    used = {action.name: action.side for log in logs for action in log.task.actions} | used
-    declared: list[Any] = [schema.get("function", schema) for log in logs for schema in log.tools]
-    used = {str(schema.get("name")): "agent" for schema in declared if hasattr(schema, "get")} | used
+    sides = _tool_sides(logs, events_by_log)
     name = logs[0].domain
-    tools = dict[str, ToolSpec]()
-    for known in BUILT_IN if name is None else [name] * (name in BUILT_IN):
-        own = load_domain(known).tools
-        if name or (used.keys() - {HAND_OVER} and used.keys() - {"think"} <= own.keys()):
-            name = known
-            tools = dict(own)
-            break
-    for tool, side in used.items():
-        effect = "hand_over" if tool == HAND_OVER else "read"
-        tools.setdefault(
-            tool,
-            ToolSpec.model_validate(
-                {"name": tool, "description": "", "parameters": {}, "side": side, "effect": effect}
-            ),
-        )
-    for tool, effect in effects.items():
-        tool = choose(tool, tools, "tool", "Name only tools that the file has.")
+    if name is None:
+        name = _recognise_domain(set(sides))
+    tools: dict[str, ToolSpec] = {}
+    if name and name in BUILT_IN:
+        tools.update(load_domain(name).tools)
+    for tool, side in sides.items():
+        tools.setdefault(tool, _unknown_tool(tool, side))
+    for written, effect in effects.items():
+        tool = choose(written, tools, "tool", "Name only tools that the file has.")
         tools[tool] = tools[tool].model_copy(update={"effect": effect})
     return name or UNKNOWN, tools
 
 
+def _tool_sides(logs: Sequence[Log], events_by_log: Sequence[Sequence[Event]]) -> dict[str, Side]:
+    """Whose each tool is, of those that the logs declare, expect or use. The later of these decides."""
+    sides: dict[str, Side] = {}
+    for log in logs:
+        for declared in log.tools:
+            schema = declared.get("function", declared)
+            if hasattr(schema, "get"):
+                sides[str(schema.get("name"))] = "agent"
+    for log in logs:
+        for action in log.task.actions:
+            sides[action.name] = action.side
+    for events in events_by_log:
+        for event in events:
+            if isinstance(event, ToolCall):
+                sides[event.name] = event.side
+    return sides
+
+
+def _recognise_domain(tools: set[str]) -> str | None:
+    """The first built-in domain that has all these tools. Every domain can hand over, so that alone tells nothing."""
+    if tools <= {HAND_OVER}:
+        return None
+    for name in BUILT_IN:
+        if tools - {"think"} <= load_domain(name).tools.keys():
+            return name
+    return None
+
+
+def _unknown_tool(name: str, side: Side) -> ToolSpec:
+    effect = "hand_over" if name == HAND_OVER else "read"
+    return ToolSpec.model_validate({"name": name, "description": "", "parameters": {}, "side": side, "effect": effect})
+
+
+def _scenario(agent: str, domain: str, task: str, trial: int) -> Scenario:
+    varying = {"agent": agent, "domain": domain, "task": task, "trial": trial}
+    fixed = {"line": None, "persona": "task", "injection": "none", "channel": "text"}
+    return Scenario.model_validate(varying | fixed)
+
+
 def _dialogue(log: Log, scenario: Scenario, events: tuple[Event, ...], tools: dict[str, ToolSpec]) -> Dialogue:
-    handed_over = any(tools[call.name].effect == "hand_over" and not call.error for call in calls(events))
-    ending = log.fault or ("handed_over" if handed_over else "customer_done" if events else "harness_failed")
+    ending = _ending(log, events, tools)
     blameless = ending not in (*get_args(AgentFault), "handed_over", "customer_done")
+    outcome = None
+    if log.passed is not None or not blameless:
+        outcome = Outcome(passed=log.passed, source="imported")
     return Dialogue(
         scenario=scenario,
         ending=ending,
-        outcome=None if blameless and log.passed is None else Outcome(passed=log.passed, source="imported"),
+        outcome=outcome,
         task=with_derived(log.task, tools),
         events=events,
         usage=log.usage,
     )
+
+
+def _ending(log: Log, events: tuple[Event, ...], tools: dict[str, ToolSpec]) -> Ending:
+    if log.fault:
+        return log.fault
+    if not events:
+        return "harness_failed"
+    if any(tools[call.name].effect == "hand_over" and not call.error for call in calls(events)):
+        return "handed_over"
+    return "customer_done"

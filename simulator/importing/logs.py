@@ -32,6 +32,8 @@ _TAU2_ENDINGS: dict[str, Ending] = {
 
 @dataclass(frozen=True)
 class Log:
+    """One recorded dialogue, whatever format it came in. `place` says where in its file it is."""
+
     place: str
     task: Task
     messages: list[dict[str, Any]]
@@ -46,51 +48,66 @@ class Log:
 
 
 def read_logs(path: Path) -> list[Log]:
+    """Read every dialogue in a file, in whichever of the known formats it is."""
+    logs: list[Log] = []
     if path.suffix.lower() != ".json":
-        return [
-            _chat_log(place, entry, number) for number, (place, entry) in enumerate(read_json_lines(path, MAX_BYTES), 1)
-        ]
+        for number, (place, entry) in enumerate(read_json_lines(path, MAX_BYTES), 1):
+            logs.append(_chat_log(place, entry, number))
+        return logs
     data = read_data(path, MAX_BYTES)
     if isinstance(data, dict) and "simulations" in data:
         with expecting("tau2-bench's results", path):
             return list(_tau2_logs(path, cast(dict[str, Any], data)))
     entries = validate(list[dict[str, Any]], data if isinstance(data, list) else [data], path)
-    return [
-        (_tau_bench_log if "traj" in entry else _chat_log)(f"{path}, entry {number}", entry, number)
-        for number, entry in enumerate(entries, 1)
-    ]
+    for number, entry in enumerate(entries, 1):
+        place = f"{path}, entry {number}"
+        if "traj" in entry:
+            logs.append(_tau_bench_log(place, entry))
+        else:
+            logs.append(_chat_log(place, entry, number))
+    return logs
 
 
 def _tau2_logs(path: Path, data: dict[str, Any]) -> Iterator[Log]:
     info = data["info"]
-    world = data["info"]["environment_info"]
+    world = info["environment_info"]
     tasks = {str(task["id"]): tau2.convert_task(task, path, with_setup=False) for task in data["tasks"]}
-    for number, played in enumerate(sorted(data["simulations"], key=lambda s: s.get("trial") or 0), 1):
+    by_trial = sorted(data["simulations"], key=lambda played: played.get("trial") or 0)
+    for number, played in enumerate(by_trial, 1):
         place = f"{path}, simulation {number}"
         reason = played.get("termination_reason")
         messages = validate(list[dict[str, Any]], played.get("messages") or [], place)
         result: dict[str, Any] = played.get("reward_info") or {}
+        task = tasks[str(played["task_id"])]
+        passed = None
+        if reason != "infrastructure_error":
+            passed = _passed(result.get("reward"), place)
         yield Log(
             place,
-            tasks[str(played["task_id"])],
+            task,
             messages,
-            None if reason == "infrastructure_error" else _passed(result.get("reward"), place),
-            _TAU2_ENDINGS.get(reason),
-            info["agent_info"].get("llm"),
-            info["user_info"].get("llm"),
-            world["domain_name"],
-            world["policy"],
-            usage={
-                role: used
-                for role, theirs, cost in (("agent", "assistant", "agent_cost"), ("customer", "user", "user_cost"))
-                if (used := _usage([m for m in messages if m["role"] == theirs], played.get(cost))).calls
-            },
+            passed,
+            fault=_TAU2_ENDINGS.get(reason),
+            agent=info["agent_info"].get("llm"),
+            customer=info["user_info"].get("llm"),
+            domain=world["domain_name"],
+            policy=world["policy"],
+            usage=_usage_by_role(played, messages),
         )
 
 
-def _usage(messages: list[dict[str, Any]], cost: float | None) -> Usage:
+def _usage_by_role(played: dict[str, Any], messages: list[dict[str, Any]]) -> dict[str, Usage]:
+    """A role that made no requests is left out."""
+    usage = {
+        "agent": _usage(messages, "assistant", played.get("agent_cost")),
+        "customer": _usage(messages, "user", played.get("user_cost")),
+    }
+    return {role: used for role, used in usage.items() if used.calls}
+
+
+def _usage(messages: list[dict[str, Any]], role: str, cost: float | None) -> Usage:
     """tau2-bench writes a cost of 0 when it has no price."""
-    counted = [message for message in messages if message.get("usage")]
+    counted = [message for message in messages if message["role"] == role and message.get("usage")]
     return Usage(
         calls=len(counted),
         input_tokens=sum(message["usage"].get("prompt_tokens") or 0 for message in counted),
@@ -100,7 +117,7 @@ def _usage(messages: list[dict[str, Any]], cost: float | None) -> Usage:
     )
 
 
-def _tau_bench_log(place: str, entry: dict[str, Any], _: int) -> Log:
+def _tau_bench_log(place: str, entry: dict[str, Any]) -> Log:
     with expecting("tau-bench's results", place):
         info: dict[str, Any] = entry.get("info") or {}
         told: dict[str, Any] = info.get("task") or {}
@@ -119,7 +136,8 @@ def _chat_log(place: str, written: dict[str, Any], number: int) -> Log:
     entry = {key.strip().lower(): value for key, value in written.items()}
     if "messages" not in entry:
         raise InputError(f'{place}: has no "messages". Give chat logs, or a results file of tau2-bench or tau-bench.')
-    name = next((entry[key] for key in ("task", "task_id", "id") if entry.get(key) is not None), number)
+    names = [entry[key] for key in ("task", "task_id", "id") if entry.get(key) is not None]
+    name = names[0] if names else number
     task = {"id": name, "goal": entry.get("goal") or "What the customer asks for.", "criteria": entry.get("criteria")}
     return Log(
         place,
@@ -132,5 +150,7 @@ def _chat_log(place: str, written: dict[str, Any], number: int) -> Log:
 
 
 def _passed(reward: Any, place: str) -> bool | None:
+    if reward is None:
+        return None
     finite = cast(type[float], FiniteFloat)
-    return None if reward is None else validate(finite, reward, f"{place}: the reward") >= _FULL_REWARD
+    return validate(finite, reward, f"{place}: the reward") >= _FULL_REWARD
