@@ -46,13 +46,19 @@ class Line(Form):
         given: Any = {"preset": data} if isinstance(data, str) else data
         if not isinstance(given, dict):
             return given
-        parts = {key.strip().lower().replace("-", "_"): v for key, v in cast(dict[str, Any], given).items()}
+        written = cast(dict[str, Any], given)
+        parts = {key.strip().lower().replace("-", "_"): value for key, value in written.items()}
         preset = str(parts.get("preset") or "").strip().lower()
         if preset and preset not in _PRESETS:
             raise ValueError(f"unknown line {preset!r}. {suggest(preset, _PRESETS)}")
-        plain = parts.keys() == {"preset"}
-        name = preset if plain else f"{preset}-custom".lstrip("-")
+        if parts.keys() == {"preset"}:
+            name = preset
+        elif preset:
+            name = f"{preset}-custom"
+        else:
+            name = "custom"
         return {"name": name} | _PRESETS.get(preset, {}) | parts | {"preset": preset or None}
 
     def at_snr(self, snr: float) -> "Line":
+        """This line with its noise fixed at one signal-to-noise ratio, in dB."""
         return self.model_copy(update={"name": f"{self.name}-{snr:g}dB", "snr": snr, "snr_spread": 0})

@@ -25,11 +25,15 @@ _signal: Any = signal  # it has no types
 
 
 class Wire:
+    """Makes speech sound as it would over a line: filtered, with noise, and with packets lost."""
+
     def __init__(self, line: Line) -> None:
         self.line = line
         self.rate = TELEPHONE_RATE if line.telephone else WIDEBAND_RATE
         self.encoding: Encoding = "ulaw" if line.telephone else "flac"
-        self._beds = [self._in_band(_bed(name, self.rate)) for name in line.noise if line.snr is not None]
+        self._beds: list[Samples] = []
+        if line.snr is not None:
+            self._beds = [self._in_band(_bed(name, self.rate)) for name in line.noise]
 
     def carry(self, speech: Audio, call: str, utterance: int) -> bytes:
         """The far end's audio, as a lossless file. `call` and `utterance` seed all that is random."""
@@ -40,32 +44,41 @@ class Wire:
         if rng.random() < line.muffled:
             samples = _filtered(samples, 2, _MUFFLED_ABOVE, "lowpass", self.rate)
         samples = self._in_band(samples)
-        samples = samples * np.float32(_SPEECH_LEVEL / max(active_level(samples, self.rate), 1e-3))
+        level = max(active_level(samples, self.rate), 1e-3)
+        samples = samples * np.float32(_SPEECH_LEVEL / level)
         if line.snr is not None:
             snr = line.snr + of_call.uniform(-line.snr_spread, line.snr_spread)
-            samples = samples + _stretch_of(of_call.choice(self._beds), len(samples), rng) * _below_speech(snr)
-        for _ in range(rng.poisson(line.bursts_per_minute * len(samples) / self.rate / 60)):
+            noise = _stretch_of(of_call.choice(self._beds), len(samples), rng)
+            samples = samples + noise * _below_speech(snr)
+        expected_bursts = line.bursts_per_minute * len(samples) / self.rate / 60
+        for _ in range(rng.poisson(expected_bursts)):
             self._add_burst(samples, rng)
         if line.packet_loss:
-            samples = samples * _arrived(len(samples), round(PACKET_SECONDS * self.rate), line.packet_loss, rng)
+            packet_size = round(PACKET_SECONDS * self.rate)
+            samples = samples * _arrived(len(samples), packet_size, line.packet_loss, rng)
         return Audio(samples, self.rate).encode(self.encoding)
 
     def _in_band(self, samples: Samples) -> Samples:
-        return _filtered(samples, 6, TELEPHONE_BAND, "bandpass", self.rate) if self.line.telephone else samples
+        if not self.line.telephone:
+            return samples
+        return _filtered(samples, 6, TELEPHONE_BAND, "bandpass", self.rate)
 
     def _add_burst(self, samples: Samples, rng: np.random.Generator) -> None:
         """A bang that dies away, about as loud as the speech."""
         start = int(rng.integers(len(samples)))
         length = min(round(rng.uniform(0.2, 0.7) * self.rate), len(samples) - start)
-        bang = (rng.standard_normal(length) * np.exp(np.linspace(0, -3, length))).astype(np.float32)
+        decay = np.exp(np.linspace(0, -3, length))
+        bang = (rng.standard_normal(length) * decay).astype(np.float32)
         samples[start : start + length] += self._in_band(bang) * 2 * _below_speech(rng.uniform(-5, 5))
 
 
 def active_level(samples: Samples, rate: int) -> float:
     """The RMS level while someone speaks. Pauses would make the SNR depend on how often they do."""
     size = round(PACKET_SECONDS * rate)
-    power = np.mean(np.pad(samples, (0, -len(samples) % size)).reshape(-1, size) ** 2, axis=1)
-    return float(np.sqrt(power[power >= power.max() / 1000].mean()))
+    packets = np.pad(samples, (0, -len(samples) % size)).reshape(-1, size)
+    power = np.mean(packets**2, axis=1)
+    is_speech = power >= power.max() / 1000
+    return float(np.sqrt(power[is_speech].mean()))
 
 
 def at_speaking_rate(speech: Audio, speaking_rate: float) -> Samples:
@@ -82,8 +95,11 @@ def at_speaking_rate(speech: Audio, speaking_rate: float) -> Samples:
     for piece in range(pieces):
         earliest = round(piece * hop * speaking_rate)
         continuation = source[taken + hop : taken + 3 * hop]
-        taken = earliest + int(np.argmax(np.correlate(source[earliest:][: 2 * (hop + slack)], continuation)))
-        stretched[piece * hop :][: 2 * hop] += source[taken : taken + 2 * hop] * fade
+        candidates = source[earliest : earliest + 2 * (hop + slack)]
+        best_offset = int(np.argmax(np.correlate(candidates, continuation)))
+        taken = earliest + best_offset
+        start = piece * hop
+        stretched[start : start + 2 * hop] += source[taken : taken + 2 * hop] * fade
     return stretched
 
 
@@ -95,7 +111,8 @@ def _bed(name: str, rate: int) -> Samples:
         return Audio.decode(bed.read_bytes()).at(rate).samples
     if not Path(name).is_file():
         raise InputError(f"Unknown noise {name!r}: it is neither a file nor a built-in bed. {suggest(name, BEDS)}")
-    if not (samples := read_audio(Path(name)).at(rate).samples).any():
+    samples = read_audio(Path(name)).at(rate).samples
+    if not samples.any():
         raise InputError(f"{name}: is silent, so it cannot be a line's noise. Choose another file.")
     return samples
 
@@ -103,7 +120,8 @@ def _bed(name: str, rate: int) -> Samples:
 def _stretch_of(bed: Samples, length: int, rng: np.random.Generator) -> Samples:
     """At an RMS level of 1."""
     stretch = bed.take(np.arange(length) + rng.integers(len(bed)), mode="wrap")
-    return stretch / np.float32(max(float(np.sqrt(np.mean(stretch**2))), 1e-6))
+    level = float(np.sqrt(np.mean(stretch**2)))
+    return stretch / np.float32(max(level, 1e-6))
 
 
 def _below_speech(decibels: float) -> np.float32:
@@ -116,7 +134,10 @@ def _arrived(length: int, packet: int, loss: float, rng: np.random.Generator) ->
     fails = recovers * loss / (1 - loss)
     lost = [rng.random() < loss]
     for draw in rng.random(length // packet):
-        lost.append(draw >= recovers if lost[-1] else draw < fails)
+        if lost[-1]:
+            lost.append(draw >= recovers)
+        else:
+            lost.append(draw < fails)
     return np.repeat(1 - np.array(lost, np.float32), packet)[:length]
 
 

@@ -18,6 +18,8 @@ _CHANNELS = ("customer", "agent")
 
 @dataclass(frozen=True)
 class Call:
+    """The sound of a whole call, and where each message lies in it."""
+
     samples: Samples
     """Frames by 2."""
     times: dict[int, tuple[float, float]]
@@ -31,13 +33,17 @@ class Call:
         return len(self.samples) / self.rate
 
     def as_file(self, suffix: str) -> bytes:
+        """The bytes of an audio file, in the format that the suffix names."""
         file = io.BytesIO()
         write_audio(file, self.samples, self.rate, suffix)
         return file.getvalue()
 
 
 def mix_down(run: Run, dialogue: Dialogue, forgiving: bool = False) -> Call:
-    """With `forgiving`, a clip that cannot be read is left out, and named among the problems."""
+    """Mix a dialogue's clips into one stereo recording.
+
+    With `forgiving`, a clip that cannot be read is left out, and named among the problems.
+    """
     spoken = [event for event in dialogue.events if isinstance(event, Message | Aside) and event.audio]
     if not spoken:
         raise InputError(f"{dialogue.id} has no audio. Choose a dialogue of the voice channel.")
@@ -54,9 +60,12 @@ def mix_down(run: Run, dialogue: Dialogue, forgiving: bool = False) -> Call:
             problems[message.id] = str(problem)
             continue
         start = clock if message.start is None else message.start
-        clips.append((round(start * RATE), _CHANNELS.index(message.side), clip))
-        times[message.id] = (start, start + clip.seconds)
-        clock = max(clock, start + clip.seconds + GAP_SECONDS)
+        end = start + clip.seconds
+        frame = round(start * RATE)
+        channel = _CHANNELS.index(message.side)
+        clips.append((frame, channel, clip))
+        times[message.id] = (start, end)
+        clock = max(clock, end + GAP_SECONDS)
     samples = np.zeros((round(clock * RATE) + 1, 2), np.float32)
     for frame, channel, clip in clips:
         samples[frame : frame + len(clip.samples), channel] += clip.samples

@@ -20,11 +20,16 @@ class Timing(BaseModel, defer_build=True):
     """How far mmtau ever fell behind in sending its audio."""
 
     def add_turn(self, customer: tuple[float, float], agent: Sequence[tuple[float, float]], wants_answer: bool) -> None:
-        """An agent that was talking when the customer finished, or had just done so, has no latency."""
+        """Record whether the agent talked over one message of the customer's, and how soon it answered.
+
+        An agent that was talking when the customer finished, or had just done so, has no latency.
+        """
         start, end = customer
-        self.talked_over.append(any(began < end and ended > start + _CROSSED for began, ended in agent))
-        first = next((began for began, ended in agent if ended > end), None)
-        if first is not None and first >= end:
-            self.latencies.append(round(first - end, 3))
-        elif wants_answer and all(ended < end - _CROSSED for _, ended in agent):
+        talked_over = any(began < end and ended > start + _CROSSED for began, ended in agent)
+        self.talked_over.append(talked_over)
+        answer_start = next((began for began, ended in agent if ended > end), None)
+        stayed_silent = all(ended < end - _CROSSED for _, ended in agent)
+        if answer_start is not None and answer_start >= end:
+            self.latencies.append(round(answer_start - end, 3))
+        elif wants_answer and stayed_silent:
             self.latencies.append(None)
