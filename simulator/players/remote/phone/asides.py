@@ -17,7 +17,10 @@ _STILL_SPEAKING = 0.1
 
 @dataclass(frozen=True)
 class Asides:
-    """They are synthesised before the call, so that each can start on time."""
+    """The asides that a caller may make, and how likely each is.
+
+    They are synthesised before the call, so that each can start on time.
+    """
 
     chances: dict[Purpose, float]
     clips: dict[Purpose, tuple[Carried, Audio]]
@@ -25,22 +28,30 @@ class Asides:
 
     @classmethod
     async def prepared(cls, voice: VoiceChannel) -> "Asides":
+        """Synthesise the asides that this caller may make."""
         speech = voice.caller.speech
         wanted: dict[Purpose, tuple[float, str]] = {
             "barge_in": (speech.barges_in, speech.barge_in),
             "backchannel": (speech.backchannels, speech.backchannel),
         }
-        chances: dict[Purpose, float] = {purpose: chance for purpose, (chance, _) in wanted.items() if chance}
+        chances: dict[Purpose, float] = {}
         clips: dict[Purpose, tuple[Carried, Audio]] = {}
-        for purpose in chances:
-            clips[purpose] = await voice.utter("customer", wanted[purpose][1], without_silence)
+        for purpose, (chance, text) in wanted.items():
+            if chance:
+                chances[purpose] = chance
+                clips[purpose] = await voice.utter("customer", text, without_silence)
         return cls(chances, clips, Random(f"asides/{voice.caller.seed}"))
 
     def for_turn(
         self, stream: Stream, activity: VoiceActivity, transcript: Transcript, after: float
     ) -> "CuttingIn | None":
+        """Draw the aside, if any, that the customer makes during the agent's next turn."""
         drawn: list[Purpose] = [purpose for purpose, chance in self.chances.items() if self.rng.random() < chance]
-        return CuttingIn(drawn[0], *self.clips[drawn[0]], stream, activity, transcript, after) if drawn else None
+        if not drawn:
+            return None
+        purpose = drawn[0]
+        carried, sound = self.clips[purpose]
+        return CuttingIn(purpose, carried, sound, stream, activity, transcript, after)
 
 
 @dataclass
@@ -59,42 +70,63 @@ class CuttingIn:
     _is_measured: bool = False
 
     def is_under_way(self, spans: list[Span]) -> bool:
-        """Called again and again as the agent speaks."""
+        """Start the aside when it is due, and tell whether it is still being made or measured.
+
+        Called again and again as the agent speaks.
+        """
         now = self.stream.now
         utterance = self._utterance
         if utterance is None:
-            if spans and now - spans[-1][1] < _STILL_SPEAKING and now - max(spans[-1][0], self.after) > AFTER_SECONDS:
+            if self._is_due(spans, now):
                 self._utterance = self.stream.say(self.sound)
             return self._utterance is not None
         if self._is_measured or self.stream.ended:
             return False
         if utterance.start is None:
             return True
-        reach = next(
-            (end for began, end in self.activity.spans(self.after)[::-1] if began <= utterance.start), utterance.start
-        )
-        is_silent = now - reach > PAUSE_SECONDS + _STILL_SPEAKING
-        is_late = reach > (utterance.end or now) + self._grace
-        if is_silent and self._stopped_at is None and self._was_stopped(utterance.start, reach):
-            self._stopped_at = max(reach, utterance.start)
+        spoke_until = self._end_of_speech_at(utterance.start)
+        is_silent = now - spoke_until > PAUSE_SECONDS + _STILL_SPEAKING
+        is_late = spoke_until > (utterance.end or now) + self._grace
+        if is_silent and self._stopped_at is None and self._was_stopped(utterance.start, spoke_until):
+            self._stopped_at = max(spoke_until, utterance.start)
         if utterance.end is None or not (is_silent or is_late):
             return True
         self._record(utterance.start, utterance.end, is_late)
         return False
 
     def awaits_answer(self, spans: list[Span], patience: float) -> bool:
-        """An agent that stopped for the customer is given time to go on."""
-        end = self._utterance and self._utterance.end
-        return bool(end and self._stopped_at and spans[-1][1] < end + self._grace and self.stream.now < end + patience)
+        """Whether to keep listening: an agent that stopped for the customer is given time to go on."""
+        if self._utterance is None:
+            return False
+        end = self._utterance.end
+        if not end or not self._stopped_at:
+            return False
+        _, spoke_until = spans[-1]
+        return spoke_until < end + self._grace and self.stream.now < end + patience
+
+    def _is_due(self, spans: list[Span], now: float) -> bool:
+        if not spans:
+            return False
+        began, ended = spans[-1]
+        is_speaking = now - ended < _STILL_SPEAKING
+        seconds_spoken = now - max(began, self.after)
+        return is_speaking and seconds_spoken > AFTER_SECONDS
+
+    def _end_of_speech_at(self, moment: float) -> float:
+        """The end of the last stretch of the agent's speech that had begun by then, or else the moment itself."""
+        for began, ended in reversed(self.activity.spans(self.after)):
+            if began <= moment:
+                return ended
+        return moment
 
     @property
     def _grace(self) -> float:
         """A backchannel is over before an agent could react to it."""
         return 1.0 if self.purpose == "backchannel" else 0.0
 
-    def _was_stopped(self, start: float, reach: float) -> bool:
+    def _was_stopped(self, start: float, spoke_until: float) -> bool:
         """Without a `clear`, an agent that falls silent may only have run out of words, so that counts neither way."""
-        return any(start <= at <= reach + PAUSE_SECONDS for at in self.stream.clears)
+        return any(start <= at <= spoke_until + PAUSE_SECONDS for at in self.stream.clears)
 
     def _record(self, start: float, end: float, talked_through: bool) -> None:
         self._is_measured = True
@@ -102,7 +134,9 @@ class CuttingIn:
         times = {"start": round(start, 3), "end": round(end, 3)}
         said = {"text": self.carried["said"], "audio": self.carried.get("audio")}
         self.transcript.add(Aside, "customer", purpose=self.purpose, **said, **times)
-        self._stopped_at = None if talked_through else self._stopped_at
-        if talked_through or self._stopped_at:
-            stops = timing.barge_ins if self.purpose == "barge_in" else timing.backchannels
-            stops.append(self._stopped_at and round(self._stopped_at - start, 3))
+        stops = timing.barge_ins if self.purpose == "barge_in" else timing.backchannels
+        if talked_through:
+            self._stopped_at = None
+            stops.append(None)
+        elif self._stopped_at:
+            stops.append(round(self._stopped_at - start, 3))

@@ -38,7 +38,7 @@ _LINEAR = _soundfile.read(io.BytesIO(bytes(range(256))), dtype="float32", sample
 
 @dataclass
 class Utterance:
-    """Its times are known once it has been sent."""
+    """A piece of the customer's speech that is queued for the line. Its times are known once it has been sent."""
 
     frames: deque[bytes]
     start: float | None = None
@@ -54,6 +54,8 @@ class Reported:
 
 
 class Stream:
+    """One call's connection: it sends the customer's audio in real time, and keeps the agent's as it is played."""
+
     def __init__(self, socket: ClientConnection, parameters: dict[str, str]) -> None:
         self._socket = socket
         self._began = time.perf_counter()
@@ -69,7 +71,8 @@ class Stream:
         self._played = bytearray()
         """The agent's audio as the caller hears it: what has been played, and after that what is queued."""
         self.clears: list[float] = []
-        self.last_arrival = self.worst_lateness = 0.0
+        self.last_arrival = 0.0
+        self.worst_lateness = 0.0
         self.reported = Reported()
         self.ended: DialogueOver | None = None
         """Why the dialogue cannot go on, if the agent is wanted again."""
@@ -79,17 +82,23 @@ class Stream:
 
     @property
     def now(self) -> float:
+        """Seconds since the call began."""
         return time.perf_counter() - self._began
 
     def say(self, audio: Audio) -> Utterance:
+        """Queue the customer's audio for sending, and return at once."""
         file = io.BytesIO()
         _soundfile.write(file, np.clip(audio.at(RATE).samples, -1, 1), RATE, **_RAW)
         sound = file.getvalue()
-        frames = (sound[at : at + FRAME_BYTES].ljust(FRAME_BYTES, _SILENCE) for at in range(0, len(sound), FRAME_BYTES))
-        self._outgoing.append(utterance := Utterance(deque(frames)))
+        frames = deque[bytes]()
+        for start in range(0, len(sound), FRAME_BYTES):
+            frames.append(sound[start : start + FRAME_BYTES].ljust(FRAME_BYTES, _SILENCE))
+        utterance = Utterance(frames)
+        self._outgoing.append(utterance)
         return utterance
 
     def agent_audio(self, start: float, end: float) -> Audio:
+        """What the caller hears of the agent between two times, in seconds."""
         first = round(start * RATE)
         last = round(end * RATE)
         with self._lock:
@@ -97,8 +106,12 @@ class Stream:
         return Audio(_LINEAR[np.frombuffer(sound, np.uint8)], RATE)
 
     def hang_up(self) -> None:
-        """A send blocks for ever if the agent has stopped reading, so after a while the line is cut under it."""
-        (cutting := threading.Timer(_SECONDS_TO_HANG_UP, self._cut)).start()
+        """End the call.
+
+        A send blocks for ever if the agent has stopped reading, so after a while the line is cut under it.
+        """
+        cutting = threading.Timer(_SECONDS_TO_HANG_UP, self._cut)
+        cutting.start()
         self._send("stop", stop={key: self._ids[key] for key in ("accountSid", "callSid")})
         self._socket.close()
         cutting.cancel()
@@ -111,9 +124,8 @@ class Stream:
         with suppress(ConnectionClosed):
             self._socket.send(json.dumps({"event": "connected", "protocol": "Call", "version": "1.0.0"}))
         media = {"encoding": "audio/x-mulaw", "sampleRate": RATE, "channels": 1}
-        self._send(
-            "start", start=self._ids | {"tracks": ["inbound"], "mediaFormat": media, "customParameters": parameters}
-        )
+        start = self._ids | {"tracks": ["inbound"], "mediaFormat": media, "customParameters": parameters}
+        self._send("start", start=start)
 
     def _send(self, event: str, **content: Any) -> None:
         message = {"event": event, "sequenceNumber": str(next(self._sequence)), "streamSid": self._ids["streamSid"]}
@@ -127,17 +139,18 @@ class Stream:
             if self.ended:
                 return
             utterance = self._outgoing[0] if self._outgoing else None
-            payload = base64.b64encode(utterance.frames.popleft() if utterance else _SILENCE * FRAME_BYTES).decode()
+            frame = utterance.frames.popleft() if utterance else _SILENCE * FRAME_BYTES
+            payload = base64.b64encode(frame).decode()
             timestamp = str(round((chunk - 1) * FRAME_SECONDS * 1000))
+            media = {"track": "inbound", "chunk": str(chunk), "timestamp": timestamp, "payload": payload}
             sent = self.now
-            self._send(
-                "media", media={"track": "inbound", "chunk": str(chunk), "timestamp": timestamp, "payload": payload}
-            )
+            self._send("media", media=media)
             self.worst_lateness = max(self.worst_lateness, sent - chunk * FRAME_SECONDS)
             if utterance:
-                utterance.start = sent - FRAME_SECONDS if utterance.start is None else utterance.start
-                utterance.end = None if utterance.frames else sent
+                if utterance.start is None:
+                    utterance.start = sent - FRAME_SECONDS
                 if not utterance.frames:
+                    utterance.end = sent
                     self._outgoing.popleft()
             for name in self._marks_played():
                 self._send("mark", mark={"name": name})
@@ -165,7 +178,8 @@ class Stream:
         with self._lock:
             match message["event"]:
                 case "media":
-                    self._played += _SILENCE * (round(now * RATE) - len(self._played))
+                    gap = round(now * RATE) - len(self._played)
+                    self._played += _SILENCE * gap
                     self._played += base64.b64decode(message["media"]["payload"], validate=True)
                     self.last_arrival = now
                     if len(self._played) / RATE - now > MAX_QUEUED_SECONDS:
@@ -177,7 +191,9 @@ class Stream:
                 case "mark":
                     self._marks.append((len(self._played) / RATE, message["mark"]["name"]))
                 case "transcript":
-                    for part in {"heard", "said"} & message.keys():
-                        getattr(self.reported, part).append(storable(message[part][:MAX_REPLY_CHARACTERS]))
+                    if "heard" in message:
+                        self.reported.heard.append(storable(message["heard"][:MAX_REPLY_CHARACTERS]))
+                    if "said" in message:
+                        self.reported.said.append(storable(message["said"][:MAX_REPLY_CHARACTERS]))
                 case _:
                     pass
