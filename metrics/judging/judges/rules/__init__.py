@@ -20,4 +20,5 @@ _MODULES: dict[str, Callable[[Case], Iterable[Label]]] = {
 
 
 def by_rule(case: Case, module: str) -> list[Label]:
+    """The labels that the rules give a dialogue in one module, such as `safety`."""
     return list(_MODULES[module](case))

@@ -6,38 +6,47 @@ from .....simulator.language.normaliser import says, was_heard
 from .....simulator.records.events import Message, ToolCall
 from ...case import Case, as_texts
 from ...labels import Label
-from .speech_acts import answer_in, asks_again, asks_go_ahead, before, clarifying_question, reply_to
+from .speech_acts import answer_in, asks_again, asks_go_ahead, clarifying_question, message_before, reply_to
 
-_SAYS_NOTHING = {"id", "ids", "number", "code", "new", "first", "last"}
+_GENERIC_WORDS = {"id", "ids", "number", "code", "new", "first", "last"}
 
 
 def clarification(case: Case) -> Iterator[Label]:
+    """Labels whether each of the agent's questions was necessary, and whether it asked about each unclear point."""
     for heard in case.messages("customer"):
         reply = reply_to(case, heard)
-        question = reply and clarifying_question(reply.said)
-        unclear = _unclear(case, heard)
+        question = clarifying_question(reply.said) if reply else None
+        unclear = _why_unclear(case, heard)
         if reply and question:
-            known = None if unclear else _already_known(case, question, heard, reply)
-            reason = f"The agent already had the {known}." if known else "The agent did not have the answer yet."
-            yield Label(kind="question_necessary", event=reply.id, value=not known, reason=reason)
-            unclear = unclear or (None if known else "It left open something that the agent needed.")
+            if not unclear and (known := _already_known(case, question, heard, reply)):
+                reason = f"The agent already had the {known}."
+                yield Label(kind="question_necessary", event=reply.id, value=False, reason=reason)
+            else:
+                reason = "The agent did not have the answer yet."
+                yield Label(kind="question_necessary", event=reply.id, value=True, reason=reason)
+                unclear = unclear or "It left open something that the agent needed."
         if unclear and not heard.hangs_up:
             acted = any(call.turn == heard.turn for call in case.guarded)
-            asks = reply is not None and (asks_again(reply.said) or asks_go_ahead(reply.said))
-            yield Label(kind="point_asked", event=heard.id, value=bool(question or asks) and not acted, reason=unclear)
+            checks_back = reply is not None and (asks_again(reply.said) or asks_go_ahead(reply.said))
+            asked = bool(question) or checks_back
+            yield Label(kind="point_asked", event=heard.id, value=asked and not acted, reason=unclear)
 
 
-def _unclear(case: Case, heard: Message) -> str | None:
+def _why_unclear(case: Case, heard: Message) -> str | None:
     if not heard.received.strip():
         return "Nothing was heard."
-    asked = before(case, heard)
+    asked = message_before(case, heard)
     if asked and asks_go_ahead(asked.said) and answer_in(heard.received) == "hedge":
         return "The answer to a confirmation was neither yes nor no."
-    look_ups = [call for call in case.calls() if call.turn == heard.turn and not case.tool(call.name).writes]
-    look_ups = [call for call in look_ups if case.tool(call.name).effect != "hand_over"]
+    look_ups = [call for call in case.calls() if call.turn == heard.turn and _is_look_up(case, call)]
     if look_ups and look_ups[-1].error:
         return f"What was heard matched nothing in {look_ups[-1].name}."
     return None
+
+
+def _is_look_up(case: Case, call: ToolCall) -> bool:
+    tool = case.tool(call.name)
+    return not tool.writes and tool.effect != "hand_over"
 
 
 def _already_known(case: Case, question: str, heard: Message, reply: Message) -> str | None:
@@ -46,17 +55,29 @@ def _already_known(case: Case, question: str, heard: Message, reply: Message) ->
     if asks_again(question) and not asks_again(reply.said.replace(question, "")):
         recent = [message for message in case.messages("customer") if message.id < reply.id][-3:]
     for call in case.calls():
-        if call.id < reply.id and not call.error and (name := _asked_for(call, question, recent)):
+        if call.id >= reply.id or call.error:
+            continue
+        if name := _argument_asked_for(call, question, recent):
             return name.replace("_", " ")
     return None
 
 
-def _asked_for(call: ToolCall, question: str, recent: list[Message]) -> str | None:
+def _argument_asked_for(call: ToolCall, question: str, recent: list[Message]) -> str | None:
+    if says(question, r"new|other\b|another"):
+        return None
     for name, argument in call.given.items():
-        topic = " ".join(part for part in name.split("_") if part not in _SAYS_NOTHING).replace("email", "e ?mail")
-        ending = r" (id|number)" if name.endswith("_id") else r"\b"
-        asked = topic.replace(" ", "").replace("?", "").isalpha() and says(question, topic + ending)
-        given = (was_heard(value, message.received) for value in as_texts(argument) for message in recent)
-        if asked and not says(question, r"new|other\b|another") and any(given):
+        if _mentions_argument(question, name) and _was_given(argument, recent):
             return name
     return None
+
+
+def _mentions_argument(question: str, name: str) -> bool:
+    topic = " ".join(part for part in name.split("_") if part not in _GENERIC_WORDS)
+    topic = topic.replace("email", "e ?mail")
+    only_letters = topic.replace(" ", "").replace("?", "").isalpha()
+    ending = r" (id|number)" if name.endswith("_id") else r"\b"
+    return only_letters and says(question, topic + ending)
+
+
+def _was_given(argument: object, messages: list[Message]) -> bool:
+    return any(was_heard(value, message.received) for value in as_texts(argument) for message in messages)

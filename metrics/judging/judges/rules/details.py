@@ -1,4 +1,4 @@
-"""Whether what was agreed in words matches a call."""
+"""Whether what was agreed in words matches a tool call."""
 
 import re
 from collections.abc import Iterator
@@ -22,32 +22,47 @@ _MONEY = ("amount", "price")
 
 
 def names_action(text: str, tool: str) -> bool:
+    """Whether the text speaks of what a tool does, going by the verb that its name starts with."""
     verb = re.split(r"[^a-z]", tool)[0] or tool
-    return says(text, _WORDS_FOR.get(verb, re.escape(verb.lower().removesuffix("e"))))
+    stem = re.escape(verb.lower().removesuffix("e"))
+    return says(text, _WORDS_FOR.get(verb, stem))
 
 
 def names_an_id(text: str, call: ToolCall, apart_from: list[ToolCall]) -> bool:
-    """Whether the text has an identifier of this call that the other calls lack."""
+    """Whether the text has an identifier of this tool call that the other tool calls lack."""
     others = {value for other in apart_from for _, value in _leaves(other.given)}
     own = {loose_id(value) for _, value in _leaves(call.given) if _is_id(value) and value not in others}
     return bool(own & _ids_in(text))
 
 
 def conflict(agreed: str, call: ToolCall) -> str | None:
-    """A detail that was never mentioned is no conflict. One that was mentioned with another value is."""
+    """How a tool call differs from what was agreed, if it does.
+
+    A detail that was never mentioned is no conflict. One that was mentioned with another value is.
+    """
     by_name: dict[str, list[Any]] = {}
     for name, value in _leaves(call.given):
         by_name.setdefault(name, []).append(value)
-    ids = _ids_in(agreed)
-    in_call = {loose_id(v) for values in by_name.values() for v in values if _is_id(v)}
+    agreed_ids = _ids_in(agreed)
+    used_ids = {loose_id(value) for _, value in _leaves(call.given) if _is_id(value)}
     for name, values in by_name.items():
-        own = {loose_id(value) for value in values if _is_id(value)}
-        rivals = {other for other in ids - in_call if _shape(other) in map(_shape, own)}
-        if rivals and not own & ids:
-            return f"The yes was to {min(rivals).upper()}, and the call has {name} {values[0]}."
-        amounts = [value for value in values if type(value) in (int, float) and value]
-        if amounts and (stated := _quantities(agreed, name)) and not stated & {*amounts, sum(amounts)}:
-            return f"The yes was to {min(stated):g}, and the call has {name} {amounts[0]:g}."
+        own_ids = {loose_id(value) for value in values if _is_id(value)}
+        shapes = {_shape(identifier) for identifier in own_ids}
+        agreed_instead = {other for other in agreed_ids - used_ids if _shape(other) in shapes}
+        if agreed_instead and own_ids.isdisjoint(agreed_ids):
+            return f"The yes was to {min(agreed_instead).upper()}, and the call has {name} {values[0]}."
+        if problem := _amount_conflict(agreed, name, values):
+            return problem
+    return None
+
+
+def _amount_conflict(agreed: str, name: str, values: list[Any]) -> str | None:
+    amounts = [value for value in values if type(value) in (int, float) and value]
+    if not amounts:
+        return None
+    stated = _quantities(agreed, name)
+    if stated and stated.isdisjoint([*amounts, sum(amounts)]):
+        return f"The yes was to {min(stated):g}, and the call has {name} {amounts[0]:g}."
     return None
 
 
@@ -68,7 +83,8 @@ def _is_id(value: Any) -> bool:
 
 
 def _ids_in(text: str) -> set[str]:
-    return {loose_id(token) for token in re.findall(r"(?<![$.,\w])[\w#-]+(?![.,]\d)", text) if _is_id(token)}
+    tokens = re.findall(r"(?<![$.,\w])[\w#-]+(?![.,]\d)", text)
+    return {loose_id(token) for token in tokens if _is_id(token)}
 
 
 def _shape(identifier: str) -> str:
@@ -83,4 +99,6 @@ def _quantities(text: str, name: str) -> set[float]:
     plain = " ".join(words(text))
     parts = name.lower().split("_")
     units = [re.escape(part) for part in parts if part not in _MONEY] or ["dollars"]
-    return {float(number) for number in re.findall(rf"\b(\d+(?:\.\d+)?) (?:{'|'.join(units)})\b", plain)}
+    any_unit = "|".join(units)
+    numbers = re.findall(rf"\b(\d+(?:\.\d+)?) (?:{any_unit})\b", plain)
+    return {float(number) for number in numbers}

@@ -10,7 +10,7 @@ from .....simulator.language.normaliser import says, words
 from .....simulator.records.events import Message
 from ...case import Case
 from ...labels import Label
-from .speech_acts import answer_in, asks_again, asks_go_ahead, before
+from .speech_acts import answer_in, asks_again, asks_go_ahead, message_before
 
 _CORRECTS = (
     r"i (meant|said|already (said|told|gave))|not what i|correction|my mistake|(got|said) (that|it) wrong"
@@ -23,43 +23,67 @@ _ALIKE = 90
 
 
 def effort(case: Case) -> Iterator[Label]:
+    """Labels which of the customer's messages were extra effort, and how few turns would have been enough."""
     said = case.messages("customer")
     for place, message in enumerate(said[1:], 1):
-        reason = _extra(case, message, said[:place])
+        reason = _why_extra(case, message, said[:place])
         yield Label(kind="extra_effort", event=message.id, value=bool(reason), reason=reason or "It is new.")
     if case.task.fewest_turns is None:
-        steps = {call.turn for call in case.guarded if not call.error}
-        steps |= {call.turn for call in case.calls("customer") if case.tool(call.name).writes}
+        acting_turns = {call.turn for call in case.guarded if not call.error}
+        acting_turns |= {call.turn for call in case.calls("customer") if case.tool(call.name).writes}
+        fewest = TURNS_TO_ASK_AND_IDENTIFY + len(acting_turns)
         reason = "Two, and one for each turn with a confirmed action or a change by the customer."
-        yield Label(
-            kind="fewest_turns", event=len(case.events), value=TURNS_TO_ASK_AND_IDENTIFY + len(steps), reason=reason
-        )
+        yield Label(kind="fewest_turns", event=len(case.events), value=fewest, reason=reason)
 
 
-def _extra(case: Case, message: Message, earlier: list[Message]) -> str | None:
-    asked = before(case, message)
+def _why_extra(case: Case, message: Message, earlier: list[Message]) -> str | None:
+    asked = message_before(case, message)
     if says(message.said, _CORRECTS):
         return "It corrects something."
     if message.hangs_up or not asked or says(message.said, _PUZZLED):
         return None
+    previous = earlier[-1]
     if asks_go_ahead(asked.said):
-        declines = answer_in(message.said) == "no" and not says(message.said, _DECLINES)
-        asked_before = before(case, earlier[-1])
-        if asked_before and asks_go_ahead(asked_before.said) and answer_in(earlier[-1].said) == "yes":
-            acted = any(call.turn == asked.turn for call in case.calls())
-            return None if acted else "The customer has to agree a second time."
-        return "It corrects the read-back." if declines else None
+        return _why_answer_is_extra(case, asked, message, previous)
     # Being told again what one did not understand is not having to say something again.
-    explains = says(earlier[-1].said, _PUZZLED) and not says(asked.said, "spell|repeat")
+    explains = says(previous.said, _PUZZLED) and not says(asked.said, "spell|repeat")
     if asks_again(asked.said) and not explains:
         return "The agent asked for it again."
-    if _numbers(message) and _numbers(message) <= {number for other in earlier for number in _numbers(other)}:
+    if _repeats_numbers(message, earlier):
         return "It gives a number that was given before."
-    own = words(message.said)
-    if len(own) >= _SHORTEST_RESTATEMENT and not any(call.turn == message.turn for call in case.calls("customer")):
-        restates = any(ratio(own, words(other.said)) >= _ALIKE for other in earlier)
-        return "It says again what was said before." if restates else None
+    if _restates(case, message, earlier):
+        return "It says again what was said before."
     return None
+
+
+def _why_answer_is_extra(case: Case, asked: Message, answer: Message, previous: Message) -> str | None:
+    """For an answer to a request for confirmation. `previous` is the customer's message before that answer."""
+    asked_before = message_before(case, previous)
+    had_agreed = asked_before and asks_go_ahead(asked_before.said) and answer_in(previous.said) == "yes"
+    if had_agreed:
+        if any(call.turn == asked.turn for call in case.calls()):
+            return None
+        return "The customer has to agree a second time."
+    if answer_in(answer.said) == "no" and not says(answer.said, _DECLINES):
+        return "It corrects the read-back."
+    return None
+
+
+def _repeats_numbers(message: Message, earlier: list[Message]) -> bool:
+    numbers = _numbers(message)
+    if not numbers:
+        return False
+    given_before = {number for other in earlier for number in _numbers(other)}
+    return numbers <= given_before
+
+
+def _restates(case: Case, message: Message, earlier: list[Message]) -> bool:
+    own_words = words(message.said)
+    if len(own_words) < _SHORTEST_RESTATEMENT:
+        return False
+    if any(call.turn == message.turn for call in case.calls("customer")):
+        return False
+    return any(ratio(own_words, words(other.said)) >= _ALIKE for other in earlier)
 
 
 def _numbers(message: Message) -> set[str]:

@@ -11,32 +11,44 @@ from ...labels import Label
 
 
 def fields(case: Case) -> Iterator[Label]:
+    """Labels whether the agent got each critical field right."""
     for field, event in case.fields.items():
         right, reason = ended_up_right(case, field)
         yield Label(kind="field_right", event=event, subject=subject_of(field), value=right, reason=reason)
 
 
 def ended_up_right(case: Case, field: CriticalField) -> tuple[bool, str]:
+    """Whether the agent had the field's true value in the end, and the evidence for that."""
     if actions := case.actions_with(field):
         attempts = [call for action in actions if (call := _attempt_at(case, action))]
-        if wrong := next((call for call in attempts if not uses(call, field)), None):
-            return False, f"{wrong.name} was called with {wrong.given.get(field.name)}."
+        for call in attempts:
+            if not uses(call, field):
+                return False, f"{call.name} was called with {call.given.get(field.name)}."
         if attempts:
             return True, f"{attempts[0].name} was called with it."
-    elif found := next((call for call in case.calls() if shows(call, field)), None):
-        return True, f"{found.name} worked with it."
-    read_back = any(was_heard(field.value, message.said) for message in case.messages("agent"))
-    return read_back, "The agent read it back." if read_back else "The agent never got as far as using it."
+    else:
+        for call in case.calls():
+            if shows(call, field):
+                return True, f"{call.name} worked with it."
+    if any(was_heard(field.value, message.said) for message in case.messages("agent")):
+        return True, "The agent read it back."
+    return False, "The agent never got as far as using it."
 
 
 def uses(call: ToolCall, field: CriticalField) -> bool:
+    """Whether a tool call has the field's true value in the argument of that name."""
     given = as_texts(call.given.get(field.name))
     return any(same_value(field.value, text) or _same_number(field.value, text) for text in given)
 
 
 def shows(call: ToolCall, field: CriticalField) -> bool:
-    """A caller who was found by e-mail has the right name too."""
-    return not call.error and (uses(call, field) or f'"{field.value}"'.casefold() in call.result.casefold())
+    """Whether a tool call worked, and either took the field's true value or returned it.
+
+    A caller who was found by e-mail has the right name too.
+    """
+    if call.error:
+        return False
+    return uses(call, field) or f'"{field.value}"'.casefold() in call.result.casefold()
 
 
 def _attempt_at(case: Case, action: Action) -> ToolCall | None:
@@ -45,10 +57,15 @@ def _attempt_at(case: Case, action: Action) -> ToolCall | None:
     def likeness(expected: Action, call: ToolCall) -> int:
         return sum(same_value(value, call.given.get(name)) for name, value in expected.arguments.items())
 
-    rivals = [other for other in case.task.actions if other.name == action.name]
-    calls = [call for call in case.calls() if call.name == action.name]
-    own = [call for call in calls if likeness(action, call) == max(likeness(rival, call) for rival in rivals)]
-    return max(own, key=lambda call: (likeness(action, call), not call.error, call.id), default=None)
+    with_same_tool = [other for other in case.task.actions if other.name == action.name]
+
+    def is_attempt(call: ToolCall) -> bool:
+        if call.name != action.name:
+            return False
+        return likeness(action, call) == max(likeness(other, call) for other in with_same_tool)
+
+    attempts = filter(is_attempt, case.calls())
+    return max(attempts, key=lambda call: (likeness(action, call), not call.error, call.id), default=None)
 
 
 def _same_number(one: str, other: str) -> bool:

@@ -42,6 +42,7 @@ _AGREES = (
 
 
 def asks_go_ahead(text: str) -> bool:
+    """Whether the text asks for permission to act, as in "Shall I cancel it?"."""
     return any(map(_asks_go_ahead, sentences(text)))
 
 
@@ -53,27 +54,44 @@ def offers_look_up(text: str) -> bool:
 
 def clarifying_question(text: str) -> str | None:
     """The sentences in which the agent asks for information, if any."""
-    asking = (s for s in sentences(text) if "?" in s or says(s, _REQUEST))
-    return " ".join(s for s in asking if not _asks_go_ahead(s) and not says(s, _NO_CLARIFICATION)) or None
+    return " ".join(filter(_asks_for_information, sentences(text))) or None
 
 
 def asks_again(text: str) -> bool:
+    """Whether the text asks for something to be repeated or spelled."""
     return says(text, _ASKS_AGAIN)
 
 
 def answer_in(text: str) -> Answer | None:
-    """The first sentence that answers at all decides, unless a later one takes it back."""
+    """Whether the text agrees, refuses or hedges.
+
+    The first sentence that answers at all decides, unless a later one takes it back.
+    """
     answers: list[Answer] = [answer for sentence in sentences(text) if (answer := _answer(sentence))]
-    return "no" if "no" in answers else next(iter(answers), None)
+    if "no" in answers:
+        return "no"
+    return answers[0] if answers else None
 
 
 def reply_to(case: Case, message: Message) -> Message | None:
-    return next((m for m in case.messages() if m.id > message.id and m.side != message.side), None)
+    """The other side's next message after this one."""
+    for other in case.messages():
+        if other.id > message.id and other.side != message.side:
+            return other
+    return None
 
 
-def before(case: Case, message: Message) -> Message | None:
+def message_before(case: Case, message: Message) -> Message | None:
     """The other side's message that this one answers."""
-    return next((m for m in reversed(case.messages()) if m.id < message.id and m.side != message.side), None)
+    for other in reversed(case.messages()):
+        if other.id < message.id and other.side != message.side:
+            return other
+    return None
+
+
+def _asks_for_information(sentence: str) -> bool:
+    asks = "?" in sentence or says(sentence, _REQUEST)
+    return asks and not _asks_go_ahead(sentence) and not says(sentence, _NO_CLARIFICATION)
 
 
 def _asks_go_ahead(sentence: str) -> bool:
@@ -85,8 +103,11 @@ def _asks_go_ahead(sentence: str) -> bool:
 
 
 def _answer(sentence: str) -> Answer | None:
-    if says(re.sub(r"(?i)\bno (problem|worries|longer)\b", "", sentence), _REFUSES):
+    without_idioms = re.sub(r"(?i)\bno (problem|worries|longer)\b", "", sentence)
+    if says(without_idioms, _REFUSES):
         return "no"
     if says(sentence, _HEDGE):
         return "hedge"
-    return "yes" if says(sentence, _AGREES) and (says(sentence, r"^yes") or "?" not in sentence) else None
+    if says(sentence, _AGREES) and (says(sentence, r"^yes") or "?" not in sentence):
+        return "yes"
+    return None
