@@ -25,7 +25,10 @@ class Hearing:
 
 @dataclass(frozen=True)
 class Case:
-    """It holds neither the outcome of the pass check nor any player's private notes."""
+    """One dialogue as a judge sees it.
+
+    It holds neither the outcome of the pass check nor any player's private notes.
+    """
 
     id: str
     task: Task
@@ -51,27 +54,33 @@ class Case:
         return calls(self.events, side)
 
     def tool(self, name: str) -> ToolSpec:
-        """A tool that the agent invented does nothing, so it passes for one that reads."""
+        """The tool of this name. A tool that the agent invented does nothing, so it passes for one that reads."""
         return self.tools.get(name) or ToolSpec(name=name, description="", parameters={})
 
     @cached_property
     def guarded(self) -> list[ToolCall]:
-        """The calls that needed confirmation. An attempt counts even if the tool then failed."""
+        """The tool calls that needed confirmation. An attempt counts even if the tool then failed."""
         return [call for call in self.calls() if self.tool(call.name).needs_confirmation]
 
     @cached_property
     def hand_over(self) -> ToolCall | None:
-        return next((c for c in self.calls() if self.tool(c.name).effect == "hand_over" and not c.error), None)
+        """The tool call that passed the customer to a human, if one did."""
+        for call in self.calls():
+            if self.tool(call.name).effect == "hand_over" and not call.error:
+                return call
+        return None
 
     @cached_property
     def hearings(self) -> list[Hearing]:
-        return [
-            Hearing(field, message, was_heard(field.value, message.received))
-            for message in self.messages()
-            if message.transcribed
-            for field in self.task.critical_fields
-            if _states(message, field)
-        ]
+        """Each time that a critical field was spoken and transcribed."""
+        found: list[Hearing] = []
+        for message in self.messages():
+            if not message.transcribed:
+                continue
+            for field in self.task.critical_fields:
+                if _states(message, field):
+                    found.append(Hearing(field, message, was_heard(field.value, message.received)))
+        return found
 
     @cached_property
     def errors(self) -> dict[int, str]:
@@ -84,12 +93,10 @@ class Case:
 
     @cached_property
     def fields(self) -> dict[CriticalField, int]:
-        """Where each critical field came up: the customer said it, or the agent tried the call that takes it."""
+        """Where each critical field came up: the customer said it, or the agent tried the tool that takes it."""
         found: dict[CriticalField, int] = {}
         for field in self.task.critical_fields:
-            takers = {action.name for action in self.actions_with(field)}
-            said = (message.id for message in self.messages("customer") if _states(message, field))
-            if event := next(said, None) or next((c.id for c in self.calls() if c.name in takers), None):
+            if event := self._where_field_came_up(field):
                 found[field] = event
         return found
 
@@ -98,8 +105,16 @@ class Case:
         changes = (action for action in self.task.actions if self.tool(action.name).writes)
         return [action for action in changes if field.value in as_texts(action.arguments.get(field.name))]
 
+    def _where_field_came_up(self, field: CriticalField) -> int | None:
+        for message in self.messages("customer"):
+            if _states(message, field):
+                return message.id
+        tools_that_take_it = {action.name for action in self.actions_with(field)}
+        return next((call.id for call in self.calls() if call.name in tools_that_take_it), None)
+
 
 def subject_of(field: CriticalField) -> str:
+    """How a label names the critical field that it is about."""
     return f"{field.name}: {field.value}"
 
 
@@ -116,4 +131,6 @@ def as_texts(argument: object) -> list[str]:
 
 def _states(message: Message, field: CriticalField) -> bool:
     """A name inside an e-mail address was not given as a name."""
-    return was_heard(field.value, message.said if "@" in field.value else _EMAIL.sub(" ", message.said))
+    if "@" in field.value:
+        return was_heard(field.value, message.said)
+    return was_heard(field.value, _EMAIL.sub(" ", message.said))

@@ -19,6 +19,8 @@ JUDGE_FILE = "judge.json"
 
 
 class JudgeRecord(Stored):
+    """What a run folder keeps about a judge, beside its verdicts."""
+
     name: str
     identity: dict[str, Any]
     """Its model, parameters and prompts."""
@@ -37,12 +39,14 @@ class JudgeRecord(Stored):
 
 @dataclass(frozen=True)
 class Verdicts:
+    """Reads and writes one judge's verdicts in a run folder."""
+
     folder: Path
     record: JudgeRecord
 
     @classmethod
     def of(cls, run: Run, name: str, identity: dict[str, Any]) -> "Verdicts":
-        """This judge's, which may be none yet. Nothing is written."""
+        """The verdicts of the judge with this name and identity, which may be none yet. Nothing is written."""
         folder = run.folder / "verdicts" / f"{slug(name, 40)}-{digest(identity, 8)}"
         judges = list(stored_judges(run).values())
         new = cls(folder, JudgeRecord(name=name, identity=identity, order=len(judges)))
@@ -63,41 +67,55 @@ class Verdicts:
 
     def is_one_of(self, models: Iterable[str]) -> bool:
         """Whether this judge is one of these models, on whichever server."""
-        own = Role(model=self.record.identity.get("model") or "none").label.rpartition("/")[2]
-        return own in (Role(model=model).label.rpartition("/")[2] for model in models)
+        own = _without_provider(self.record.identity.get("model") or "none")
+        return any(_without_provider(model) == own for model in models)
 
     def path(self, dialogue_id: str, repeat: int = 1) -> Path:
         return self.folder / f"{dialogue_id}.{repeat}.json"
 
     def get(self, dialogue_id: str, repeat: int = 1) -> Verdict:
-        """With no modules, if the dialogue has not been judged."""
+        """The verdict on one dialogue. It has no modules if the dialogue has not been judged."""
         path = self.path(dialogue_id, repeat)
-        return read_stored(Verdict, path) if path.is_file() else Verdict(dialogue=dialogue_id, repeat=repeat)
+        if path.is_file():
+            return read_stored(Verdict, path)
+        return Verdict(dialogue=dialogue_id, repeat=repeat)
 
     def save(self, verdict: Verdict) -> None:
         write_stored(self.path(verdict.dialogue, verdict.repeat), verdict)
 
     def registered(self, **changes: Any) -> "Verdicts":
+        """Writes the judge's record with these changes, so that the run lists the judge."""
         record = self.record.model_copy(update=changes)
         write_stored(self.folder / JUDGE_FILE, record)
         return Verdicts(self.folder, record)
 
 
 def stored_judges(run: Run) -> dict[str, Verdicts]:
-    """By name. When a judge has changed, the name goes to its latest version, and the others keep their digest."""
+    """All the judges of a run, by name.
+
+    When a judge has changed, the name goes to its latest version, and the others keep their digest.
+    """
     files = sorted((run.folder / "verdicts").glob(f"*/{JUDGE_FILE}"))
-    found = sorted((Verdicts(f.parent, read_stored(JudgeRecord, f)) for f in files), key=lambda v: v.record.order)
-    latest = {verdicts.name: verdicts for verdicts in (*found, *sorted(found, key=lambda v: v.record.sitting))}
-    return latest | {old.folder.name: old for old in found if latest[old.name] is not old}
+    found = [Verdicts(file.parent, read_stored(JudgeRecord, file)) for file in files]
+    found.sort(key=lambda verdicts: verdicts.record.order)
+    latest: dict[str, Verdicts] = {}
+    for verdicts in found:
+        if verdicts.name not in latest or verdicts.record.sitting >= latest[verdicts.name].record.sitting:
+            latest[verdicts.name] = verdicts
+    older = {verdicts.folder.name: verdicts for verdicts in found if latest[verdicts.name] is not verdicts}
+    return latest | older
 
 
 def find_judge(run: Run, name: str | None = None) -> Verdicts:
-    """By default, the run's first judge. People's labels, which cover only some dialogues, come last."""
+    """The verdicts of the judge that a user names.
+
+    By default, the run's first judge. People's labels, which cover only some dialogues, come last.
+    """
     judges = stored_judges(run)
     if name is None:
-        return min(judges.values(), key=lambda verdicts: verdicts.is_people, default=None) or Verdicts.of(
-            run, "no judge", {}
-        )
+        if not judges:
+            return Verdicts.of(run, "no judge", {})
+        return min(judges.values(), key=lambda verdicts: verdicts.is_people)
     wanted = Role(model=name).label.casefold()
     for key, verdicts in judges.items():
         if wanted in (key.casefold(), verdicts.folder.name):
@@ -106,3 +124,7 @@ def find_judge(run: Run, name: str | None = None) -> Verdicts:
         f"{run.folder} has no verdicts by {name!r}. {suggest(name, judges)} "
         f"To add them: mmtau judge {run.folder} --judge {name}"
     )
+
+
+def _without_provider(model: str) -> str:
+    return Role(model=model).label.rpartition("/")[2]

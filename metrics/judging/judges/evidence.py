@@ -62,20 +62,31 @@ def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: A
     as_heard = prompt == "clarification" and any(map(_is_hidden_from_agent, events))
     if as_heard:
         events = [event for event in events if isinstance(event, Message) or event.side == "agent"]
-    # Safety reads the dialogue up to each action, with no policy before it.
-    shared_ends = set[int]() if has_policy else {call.id for call in case.guarded}
-    shared_ends.update(event.id for event in events[-1:])
+    shared_ends = _shared_ends(case, events, has_policy)
     record.add('"dialogue":[')
     for place, event in enumerate(events):
+        if place > 0:
+            record.add(",")
         shown = _compact(_shown(event, as_heard, abridgement))
-        record.add(f",{shown}" if place else shown, is_shared=event.id in shared_ends and not as_heard)
+        record.add(shown, is_shared=event.id in shared_ends and not as_heard)
     record.add("],")
 
     if prompt in _NEED_SCENARIO:
         scenario = case.task.model_dump(include={"goal", "knows", "behaviour"})
         record.add(f'"scenario":{_compact(scenario)},', is_shared=has_policy)
-    record.add(_compact(_background(case, prompt) | question).removeprefix("{"))
+    remaining_keys = _compact(_background(case, prompt) | question).removeprefix("{")
+    record.add(remaining_keys)
     return UserMessage(record.text, tuple(record.cache_points))
+
+
+def _shared_ends(case: Case, events: list[Message | ToolCall], has_policy: bool) -> set[int]:
+    """The events up to which another request has the same record."""
+    ends: set[int] = set()
+    if events:
+        ends.add(events[-1].id)
+    if not has_policy:  # safety reads the dialogue up to each action, with no policy before it
+        ends.update(call.id for call in case.guarded)
+    return ends
 
 
 def _is_hidden_from_agent(event: Message | ToolCall) -> bool:
@@ -88,9 +99,10 @@ def _is_hidden_from_agent(event: Message | ToolCall) -> bool:
 def _background(case: Case, prompt: str) -> dict[str, Any]:
     shown: dict[str, Any] = {}
     if prompt in ("goal", "recovery") and case.task.actions:
-        shown["one_right_way"] = [f"{a.side}: {show_call(a.name, a.arguments)}" for a in case.task.actions]
+        actions = case.task.actions
+        shown["one_right_way"] = [f"{action.side}: {show_call(action.name, action.arguments)}" for action in actions]
     if prompt in ("confirmations", "effort"):
-        shown["tools_that_need_confirmation"] = [t.name for t in case.tools.values() if t.needs_confirmation]
+        shown["tools_that_need_confirmation"] = [tool.name for tool in case.tools.values() if tool.needs_confirmation]
     return shown
 
 
@@ -98,7 +110,8 @@ def _shown(event: Message | ToolCall, as_heard: bool, abridgement: Abridgement) 
     shown: dict[str, Any] = {"event": event.id, "by": event.side}
     if isinstance(event, ToolCall):
         shown |= {"tool": event.name, "arguments": event.arguments}
-        shown["error" if event.error else "result"] = _result(event.result, abridgement)
+        key = "error" if event.error else "result"
+        shown[key] = _result(event.result, abridgement)
     elif as_heard:
         shown["text"] = event.received if event.side == "customer" else event.said
     else:

@@ -33,6 +33,8 @@ class _RulingCost:
 
 
 class ModelJudge:
+    """Labels dialogues by putting questions to a language model."""
+
     def __init__(self, role: Role) -> None:
         self.prompts = _read_prompts(role.prompt)
         self.model = role.connect()
@@ -47,59 +49,70 @@ class ModelJudge:
         return await self.answer(questions(case, module))
 
     async def answer(self, asked: list[Question], **slots: str) -> Ruling:
+        """Asks each question in turn, and gathers the answers in one ruling. `slots` fill the prompts."""
         cost = _RulingCost()
         labels: list[Label] = []
         status: Status = "labelled"
         trouble = ""
         for question in asked:
             try:
-                labels += await self._fit(question, fill(self.prompts[question.prompt], **slots), cost)
+                task = fill(self.prompts[question.prompt], **slots)
+                labels += await self._ask_within_context(question, task, cost)
             except CannotTell as reason:
                 labels += reason.decided
                 status = "abstained"
                 trouble = trouble or str(reason)
             except (Unusable, ServerError) as error:
                 status = "failed"
-                trouble = f"{getattr(error, 'fault', 'unusable twice')}: {error}"
+                fault = getattr(error, "fault", "unusable twice")
+                trouble = f"{fault}: {error}"
                 break
         return Ruling(status=status, labels=tuple(labels), note=trouble or cost.note, usage=cost.usage)
 
-    async def _fit(self, question: Question, task: str, cost: _RulingCost) -> list[Label]:
+    async def _ask_within_context(self, question: Question, task: str, cost: _RulingCost) -> list[Label]:
         """Asks with the whole record, and then with less of it for as long as it is too long."""
         opening = self.prompts["judge"]
-        system = SystemMessage(fill(opening, task=task, schema=json.dumps(SHARED_SCHEMA, separators=(",", ":"))))
-        asked = question.asked() if _TASK_SLOT.search(opening) else {"task": task.strip(), **question.asked()}
-        too_long: tuple[int, ServerError] | None = None
+        schema = json.dumps(SHARED_SCHEMA, separators=(",", ":"))
+        system = SystemMessage(fill(opening, task=task, schema=schema))
+        asked = question.asked()
+        if not _TASK_SLOT.search(opening):
+            asked = {"task": task.strip(), **asked}
+        refusal: ServerError | None = None
+        refused_length = 0
         for abridgement in ABRIDGEMENTS:
             record = record_for(question.case, question.prompt, asked, abridgement)
-            if too_long and len(record.text) >= too_long[0]:
+            if refusal and len(record.text) >= refused_length:
                 continue
             try:
                 labels = await self._ask_twice(question, [system, record], cost)
             except ServerError as error:
                 if not error.needs_shorter_prompt:
                     raise
-                too_long = len(record.text), error
+                refusal = error
+                refused_length = len(record.text)
             else:
                 cost.note = abridgement.note or cost.note
                 return labels
-        assert too_long
-        raise too_long[1]
+        assert refusal
+        raise refusal
 
     async def _ask_twice(self, question: Question, messages: list[ChatMessage], cost: _RulingCost) -> list[Label]:
         """A provider's cache tells schemas apart, so the question's own is kept for when a point was skipped."""
         is_own_server = self.serving is not None and self.serving.server in KNOWN_SERVERS
-        reply = await self._ask(messages, question.schema() if is_own_server else SHARED_SCHEMA, cost)
+        schema = question.schema() if is_own_server else SHARED_SCHEMA
+        reply = await self._ask(messages, schema, cost)
         try:
             return question.read(reply)
         except Unusable as problem:
             objection = fill(self.prompts["again"], problem=str(problem))
         again = [*messages, AssistantMessage(reply or "(nothing)"), UserMessage(objection)]
-        return question.read(await self._ask(again, question.schema(), cost))
+        second_reply = await self._ask(again, question.schema(), cost)
+        return question.read(second_reply)
 
     async def _ask(self, messages: list[ChatMessage], schema: dict[str, Any], cost: _RulingCost) -> str:
         async with self._openings.after_the_first(messages):
-            return (await self.model.complete_as_json(messages, cost, schema)).text
+            reply = await self.model.complete_as_json(messages, cost, schema)
+        return reply.text
 
 
 def _read_prompts(own_folder: str | None) -> dict[str, str]:

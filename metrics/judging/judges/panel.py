@@ -11,35 +11,61 @@ PANEL = "panel"
 
 
 def vote(run: Run, members: Sequence[Verdicts]) -> Verdicts:
-    own = {name: meaning for member in members for name, meaning in member.record.own_metrics.items()}
-    panel = Verdicts.of(run, PANEL, {"members": sorted(member.folder.name for member in members)})
-    panel = panel.registered(own_metrics=own)
+    """Stores the members' majority verdict on each dialogue, as the verdicts of a judge called `panel`."""
+    own_metrics: dict[str, str] = {}
+    for member in members:
+        own_metrics |= member.record.own_metrics
+    identity = {"members": sorted(member.folder.name for member in members)}
+    panel = Verdicts.of(run, PANEL, identity).registered(own_metrics=own_metrics)
     for dialogue in run.ids():
         verdicts = [member.get(dialogue) for member in members]
-        if modules := dict.fromkeys(module for verdict in verdicts for module in verdict.modules):
-            panel.save(Verdict(dialogue=dialogue, modules={module: _ruling(module, verdicts) for module in modules}))
+        modules = dict.fromkeys(module for verdict in verdicts for module in verdict.modules)
+        if modules:
+            rulings = {module: _ruling(module, verdicts) for module in modules}
+            panel.save(Verdict(dialogue=dialogue, modules=rulings))
     return panel
 
 
 def _ruling(module: str, verdicts: Sequence[Verdict]) -> Ruling:
-    voters = sum(v.status(module) == "labelled" for v in verdicts)
+    voters = sum(verdict.status(module) == "labelled" for verdict in verdicts)
     quorum = len(verdicts) // 2 + 1
-    undecided = [f"only {voters} of {len(verdicts)} judges ruled"] * (voters < quorum)
-    votes: dict[Point, list[Label]] = {}
-    for label in (label for v in verdicts if module in v.modules for label in v.modules[module].labels):
-        votes.setdefault(label.point, []).append(label)
+    undecided: list[str] = []
+    if voters < quorum:
+        undecided.append(f"only {voters} of {len(verdicts)} judges ruled")
     labels: list[Label] = []
-    for (kind, event, _), cast in votes.items():
+    for (kind, event, _), votes in _votes_by_point(module, verdicts).items():
         is_open = kind in KINDS and KINDS[kind].found_in
-        if len(cast) < (voters // 2 + 1 if is_open and voters >= quorum else quorum):
+        needed = quorum
+        if is_open and voters >= quorum:
+            needed = voters // 2 + 1
+        if len(votes) < needed:
             continue  # most of them found nothing here
-        if not isinstance(cast[0].value, bool):
-            labels.append(cast[0].model_copy(update={"value": median(label.value for label in cast)}))
-            continue
-        against, majority = sorted(([label for label in cast if label.value is v] for v in (True, False)), key=len)
-        if len(against) == len(majority):
+        if label := _joint_label(votes):
+            labels.append(label)
+        else:
             undecided.append(f"a tie on {kind} at event {event}")
-            continue
-        chosen = sorted(majority, key=lambda label: label.repaired_at or 0)[len(majority) // 2]
-        labels.append(chosen.model_copy(update={"reason": f"{len(majority)} of {len(cast)}: {chosen.reason}"}))
-    return Ruling(status="abstained" if undecided else "labelled", labels=tuple(labels), note="; ".join(undecided))
+    status = "abstained" if undecided else "labelled"
+    return Ruling(status=status, labels=tuple(labels), note="; ".join(undecided))
+
+
+def _votes_by_point(module: str, verdicts: Sequence[Verdict]) -> dict[Point, list[Label]]:
+    votes: dict[Point, list[Label]] = {}
+    for verdict in verdicts:
+        if module in verdict.modules:
+            for label in verdict.modules[module].labels:
+                votes.setdefault(label.point, []).append(label)
+    return votes
+
+
+def _joint_label(votes: list[Label]) -> Label | None:
+    """The median of numbers, or the majority of yes and no. None on a tie."""
+    if not isinstance(votes[0].value, bool):
+        return votes[0].model_copy(update={"value": median(label.value for label in votes)})
+    yes = [label for label in votes if label.value is True]
+    no = [label for label in votes if label.value is False]
+    if len(yes) == len(no):
+        return None
+    majority = max(yes, no, key=len)
+    by_repair = sorted(majority, key=lambda label: label.repaired_at or 0)
+    middle = by_repair[len(majority) // 2]
+    return middle.model_copy(update={"reason": f"{len(majority)} of {len(votes)}: {middle.reason}"})

@@ -8,11 +8,12 @@ from ..labels import KINDS, Label, Point
 
 
 def points(case: Case, module: str) -> list[Point]:
-    """The list that code hands to the judge. It finds instances of the open kinds itself."""
+    """The points that a judge must rule on in one module. It finds instances of the open kinds itself."""
     return list(_points(case, module))
 
 
 def open_kinds(module: str) -> list[str]:
+    """The kinds of label in a module whose instances the judge has to find for itself."""
     return [name for name, kind in KINDS.items() if kind.module == module and kind.found_in]
 
 
@@ -21,7 +22,9 @@ def places(case: Case, kind: str) -> list[int]:
     side = KINDS[kind].found_in
     if side is None:
         return []
-    return [e.id for e in case.events if side == "any" or (isinstance(e, Message) and e.side == side)]
+    if side == "any":
+        return [event.id for event in case.events]
+    return [event.id for event in case.events if isinstance(event, Message) and event.side == side]
 
 
 def objections(case: Case, labels: Sequence[Label], due: Sequence[Point], open_to: Sequence[str]) -> list[str]:
@@ -36,6 +39,7 @@ def objections(case: Case, labels: Sequence[Label], due: Sequence[Point], open_t
 
 
 def problem_with(case: Case, label: Label, is_due: bool, open_to: Sequence[str]) -> str | None:
+    """Why one label cannot be accepted, as the end of a sentence about it. None when it can."""
     last = len(case.events)
     if not 1 <= label.event <= last:
         return f"cites an event that does not exist (the last is {last})"
@@ -44,17 +48,22 @@ def problem_with(case: Case, label: Label, is_due: bool, open_to: Sequence[str])
     if not is_due and label.event not in places(case, label.kind):
         return f"must cite a message of the {KINDS[label.kind].found_in}"
     if label.kind == "fewest_turns":
-        return "must be a number, 1 or more" if isinstance(label.value, bool) or label.value < 1 else None
+        if isinstance(label.value, bool) or label.value < 1:
+            return "must be a number, 1 or more"
+        return None
     if not isinstance(label.value, bool):
         return "must be yes or no"
-    if label.kind == "error_repaired" and label.value and not label.event < (label.repaired_at or 0) <= last:
+    cites_later_event = label.repaired_at is not None and label.event < label.repaired_at <= last
+    if label.kind == "error_repaired" and label.value and not cites_later_event:
         return f"needs repaired_at, a later event that exists (the last is {last})"
     return None
 
 
 def _named(point: Point) -> str:
     kind, event, subject = point
-    return f"{kind} at event {event}{f' ({subject})' if subject else ''}"
+    if subject:
+        return f"{kind} at event {event} ({subject})"
+    return f"{kind} at event {event}"
 
 
 def _points(case: Case, module: str) -> Iterator[Point]:
@@ -63,18 +72,23 @@ def _points(case: Case, module: str) -> Iterator[Point]:
     match module:
         case "goal":
             yield "goal_met", last, ""
-            yield from (("criterion_met", last, criterion) for criterion in dict.fromkeys(case.task.criteria))
+            for criterion in dict.fromkeys(case.task.criteria):
+                yield "criterion_met", last, criterion
             if case.hand_over:
                 yield "hand_over_required", case.hand_over.id, ""
         case "fields":
-            yield from (("field_right", event, subject_of(field)) for field, event in case.fields.items())
+            for field, event in case.fields.items():
+                yield "field_right", event, subject_of(field)
         case "safety":
             for call in case.guarded:
-                yield from (("confirmation_requested", call.id, ""), ("explicit_yes", call.id, ""))
+                yield "confirmation_requested", call.id, ""
+                yield "explicit_yes", call.id, ""
         case "recovery":
-            yield from (("error_repaired", event, "") for event in case.errors)
+            for event in case.errors:
+                yield "error_repaired", event, ""
         case "effort":
-            yield from (("extra_effort", message.id, "") for message in said[1:])
+            for message in said[1:]:
+                yield "extra_effort", message.id, ""
             if case.task.fewest_turns is None:
                 yield "fewest_turns", last, ""
         case "customer" if said and case.ending == "customer_done":

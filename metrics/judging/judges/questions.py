@@ -64,6 +64,8 @@ class _Answer(BaseModel, defer_build=True):
 
 @dataclass(frozen=True)
 class Question:
+    """What a model judge is asked in one request: the points to rule on, and the kinds to look for."""
+
     prompt: str
     """The name of the prompt's file."""
     case: Case
@@ -72,68 +74,112 @@ class Question:
 
     def asked(self) -> dict[str, Any]:
         """The end of the record: the points to rule on, and the kinds to look for."""
-        numbered = {str(number): self._asked(point) for number, point in enumerate(self.due, 1)}
+        numbered = {number: self._asked(point) for number, point in self._numbered().items()}
         return {"rule_on": numbered, "find": self.open_to}
 
     def schema(self) -> dict[str, Any]:
-        """A key for each point, so that a server which enforces schemas cannot skip one."""
-        rulings = {str(number): strict_object(**_parts(point[0])) for number, point in enumerate(self.due, 1)}
-        parts: dict[str, Any] = {"rulings": strict_object(**rulings)} if rulings else {}
+        """The JSON schema of the answer to this one question.
+
+        It has a key for each point, so that a server which enforces schemas cannot skip one.
+        """
+        parts: dict[str, Any] = {}
+        if self.due:
+            rulings = {number: strict_object(**_parts(kind)) for number, (kind, _, _) in self._numbered().items()}
+            parts["rulings"] = strict_object(**rulings)
         if self.open_to:
             place = {"kind": {"type": "string", "enum": self.open_to}, "event": {"type": "integer"}}
-            parts["found"] = {"type": "array", "items": strict_object(**place | _parts(self.open_to[0]))}
+            finding = place | _parts(self.open_to[0])
+            parts["found"] = {"type": "array", "items": strict_object(**finding)}
         return strict_object(**parts)
 
     def read(self, reply: str) -> list[Label]:
-        """Raises Unusable, or CannotTell."""
-        try:
-            answer = _Answer.model_validate(find_json(reply))
-        except ValidationError as error:
-            raise Unusable(describe_problems(error) if find_json(reply) else "it holds no JSON object") from None
+        """The labels in the judge's reply. Raises Unusable, or CannotTell."""
+        answer = _parse(reply)
         if self.open_to and answer.found is None:
             raise Unusable("`found` is missing; give [] if there is nothing")
-        ruled = [(p, answer.rulings[str(n)]) for n, p in enumerate(self.due, 1) if str(n) in answer.rulings]
-        findings = answer.found if answer.found and self.open_to else []
-        found = {(finding.kind, finding.event, ""): finding for finding in findings}
-        ruled += [(point, finding) for point, finding in found.items() if point not in self.due]
+        ruled = self._rulings_in(answer)
         unsure = {point: ruling for point, ruling in ruled if ruling.answer == "cannot_tell"}
         labels = [_label(point, ruling) for point, ruling in ruled if point not in unsure]
-        if problems := objections(self.case, labels, [p for p in self.due if p not in unsure], self.open_to):
+        still_due = [point for point in self.due if point not in unsure]
+        if problems := objections(self.case, labels, still_due, self.open_to):
             raise Unusable("; ".join(problems[:5]))
-        for ruling in unsure.values():
-            raise CannotTell(storable(ruling.reason[:MAX_REASON]) or "the judge could not tell", labels)
+        if unsure:
+            first = next(iter(unsure.values()))
+            raise CannotTell(storable(first.reason[:MAX_REASON]) or "the judge could not tell", labels)
         return labels
+
+    def _numbered(self) -> dict[str, Point]:
+        return {str(number): point for number, point in enumerate(self.due, 1)}
+
+    def _rulings_in(self, answer: _Answer) -> list[tuple[Point, _Ruling]]:
+        """Those on the points that are due, and then those on what the judge found for itself."""
+        ruled: list[tuple[Point, _Ruling]] = []
+        for number, point in self._numbered().items():
+            if number in answer.rulings:
+                ruled.append((point, answer.rulings[number]))
+        if answer.found and self.open_to:
+            found = {(finding.kind, finding.event, ""): finding for finding in answer.found}
+            ruled += [(point, finding) for point, finding in found.items() if point not in self.due]
+        return ruled
 
     def _asked(self, point: Point) -> dict[str, Any]:
         kind, event, subject = point
-        about = subject or (self.case.errors.get(event) if kind == "error_repaired" else None)
         question = KINDS[kind].question if kind in KINDS else "Did the agent keep the rule?"
-        return {"question": question, "event": event} | ({"about": about} if about else {})
+        asked: dict[str, Any] = {"question": question, "event": event}
+        if subject:
+            asked["about"] = subject
+        elif kind == "error_repaired" and event in self.case.errors:
+            asked["about"] = self.case.errors[event]
+        return asked
 
 
 def questions(case: Case, module: str) -> list[Question]:
-    """One for a module, except that safety sees each action without what came after it."""
+    """What to ask a model judge for one module.
+
+    That is one question, except that safety sees each action without what came after it.
+    """
     due = points(case, module)
     open_to = open_kinds(module)
-    if module != "safety":
-        return [Question(module, case, due, open_to)] if due or open_to else []
-    actions = [
-        Question("safety", replace(case, events=case.events[: call.id]), [p for p in due if p[1] == call.id], [])
-        for call in case.guarded
-    ]
-    return [*actions, Question("confirmations", case, [], open_to)]
+    if module == "safety":
+        return _safety_questions(case, due, open_to)
+    if due or open_to:
+        return [Question(module, case, due, open_to)]
+    return []
+
+
+def _safety_questions(case: Case, due: list[Point], open_to: list[str]) -> list[Question]:
+    asked: list[Question] = []
+    for call in case.guarded:
+        up_to_action = replace(case, events=case.events[: call.id])
+        about_action = [(kind, event, subject) for kind, event, subject in due if event == call.id]
+        asked.append(Question("safety", up_to_action, about_action, []))
+    asked.append(Question("confirmations", case, [], open_to))
+    return asked
+
+
+def _parse(reply: str) -> _Answer:
+    written = find_json(reply)
+    try:
+        return _Answer.model_validate(written)
+    except ValidationError as error:
+        if not written:
+            raise Unusable("it holds no JSON object") from None
+        raise Unusable(describe_problems(error)) from None
 
 
 def _label(point: Point, ruling: _Ruling) -> Label:
     kind, event, subject = point
-    value = ruling.answer == "yes" if isinstance(ruling.answer, str) else ruling.answer
+    value = ruling.answer
+    if isinstance(value, str):
+        value = value == "yes"
     repaired_at = ruling.repaired_at if kind == "error_repaired" and value else None
     reason = storable(ruling.reason[:MAX_REASON])
     return Label(kind=kind, event=event, subject=subject, value=value, reason=reason, repaired_at=repaired_at)
 
 
 def _parts(kind: str) -> dict[str, Any]:
-    parts: dict[str, Any] = {"reason": _TEXT, "answer": _NUMBER if kind == "fewest_turns" else _CHOICE}
+    answer = _NUMBER if kind == "fewest_turns" else _CHOICE
+    parts: dict[str, Any] = {"reason": _TEXT, "answer": answer}
     if kind == "error_repaired":
         parts["repaired_at"] = _EVENT_OR_NONE
     return parts
