@@ -22,10 +22,11 @@ from .sample import SAMPLED_MODULES
 
 _YES = ("yes", "y", "true", "1", "1.0")
 _NO = ("no", "n", "false", "0", "0.0")
-_ANSWERS: dict[str, bool] = {word: word in _YES for word in (*_YES, *_NO)}
 
 
 class Submission(Stored):
+    """The labels that one person handed in at one time."""
+
     labeller: str
     source: str
     """A file's name, or the page of the viewer."""
@@ -42,118 +43,169 @@ def is_labels_file(name: str) -> bool:
 
 
 def judge_or_labels(run: Run, name: str | None) -> Verdicts:
-    return import_labels(run, Path(name)) if name and is_labels_file(name) else find_judge(run, name)
+    """The verdicts that a name stands for: a stored judge's, or those in a file of labels, which is imported."""
+    if name and is_labels_file(name):
+        return import_labels(run, Path(name))
+    return find_judge(run, name)
 
 
 def import_labels(run: Run, path: Path) -> Verdicts:
-    """The whole file is checked before any of it is kept. Rows with no value are skipped."""
-    own = {name for verdicts in stored_judges(run).values() for name in verdicts.record.own_metrics}
+    """Adds a file of labels to a run, under the file's name.
+
+    The whole file is checked before any of it is kept. Rows with no value are skipped.
+    """
+    own_metrics = {name for verdicts in stored_judges(run).values() for name in verdicts.record.own_metrics}
     cases: dict[str, Case] = {}
     found = defaultdict[str, dict[Point, Label]](dict)
     for place, row in read_rows(path, ("dialogue", "kind", "value")):
         if "value" not in row:
             continue
         try:
-            if not (written := str(row.get("dialogue", ""))):
+            written = str(row.get("dialogue", ""))
+            if not written:
                 raise InputError("names no dialogue.")
-            case = cases[written] = cases.get(written) or Case.of(run.find(written), run.manifest)
-            label = read_label(case, row, own)
-            if found[case.id].setdefault(label.point, label).value != label.value:
+            if written not in cases:
+                cases[written] = Case.of(run.find(written), run.manifest)
+            case = cases[written]
+            label = read_label(case, row, own_metrics)
+            first = found[case.id].setdefault(label.point, label)
+            if first.value != label.value:
                 raise InputError("contradicts an earlier row. Keep one.")
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     if not found:
         raise InputError(f"{path}: holds no labels. Fill in its `value` column with yes or no.")
-    file = digest(path.resolve())
-    return submit(run, path.stem, path.name, {key: list(labels.values()) for key, labels in found.items()}, file)
+    labels = {dialogue: list(by_point.values()) for dialogue, by_point in found.items()}
+    return submit(run, path.stem, path.name, labels, file=digest(path.resolve()))
 
 
 def read_label(case: Case, row: dict[str, Any], own: set[str]) -> Label:
-    """The event and subject may be left out where the dialogue has only one point of that kind."""
-    kind = choose(str(row.get("kind", "")).replace(" ", "_"), [*KINDS, *sorted(own)], "kind of label")
-    due = points(case, KINDS[kind].module) if kind in KINDS else [(kind, len(case.events), "")]
-    written = str(row["value"]).strip().lower()
-    value = written.replace(",", ".") if kind == "fewest_turns" else _ANSWERS.get(written)
-    if value is None:
-        raise InputError(f"the value {row['value']!r} is neither yes nor no.")
-    try:
-        optional = {key: str(row[key]).removeprefix("'") for key in ("subject", "reason", "repaired_at") if key in row}
-        given = {
-            "kind": kind,
-            "event": row.get("event", 0),
-            "value": value if isinstance(value, bool) else float(value),
-        }
-        label = Label.model_validate(given | optional)
-    except (ValidationError, ValueError) as error:
-        raise InputError(describe_problems(error) if isinstance(error, ValidationError) else f"{error}.") from None
+    """The label in one row of a file. `own` names the user's own metrics, which are kinds of label too.
+
+    The event and subject may be left out where the dialogue has only one point of that kind.
+    """
+    written_kind = str(row.get("kind", "")).replace(" ", "_")
+    kind = choose(written_kind, [*KINDS, *sorted(own)], "kind of label")
+    label = _label_as_written(kind, row)
+    due = _points_of_kind(case, kind)
     fitting = [
         (event, subject)
-        for other, event, subject in due
-        if other == kind and label.event in (0, event) and label.subject.casefold() in ("", subject.casefold())
+        for _, event, subject in due
+        if label.event in (0, event) and label.subject.casefold() in ("", subject.casefold())
     ]
     is_open = kind in KINDS and KINDS[kind].found_in
     if len(fitting) == 1:
-        label = label.model_copy(update={"event": fitting[0][0], "subject": fitting[0][1]})
+        event, subject = fitting[0]
+        label = label.model_copy(update={"event": event, "subject": subject})
     elif fitting or not is_open or not label.event:
-        listed = "; ".join(f"event {event} {subject}".strip() for other, event, subject in due if other == kind)
+        listed = "; ".join(f"event {event} {subject}".strip() for _, event, subject in due)
         raise InputError(f"say which {kind} is meant, by its event and subject. This dialogue has: {listed or 'none'}.")
     if problem := problem_with(case, label, bool(fitting), [kind]):
         raise InputError(f"{kind} {problem}.")
     return label
 
 
+def _points_of_kind(case: Case, kind: str) -> list[Point]:
+    if kind not in KINDS:
+        return [(kind, len(case.events), "")]
+    return [point for point in points(case, KINDS[kind].module) if point[0] == kind]
+
+
+def _label_as_written(kind: str, row: dict[str, Any]) -> Label:
+    """Its event is 0 if the row gives none."""
+    given = {"kind": kind, "event": row.get("event", 0), "value": _read_value(kind, row["value"])}
+    for key in ("subject", "reason", "repaired_at"):
+        if key in row:
+            given[key] = str(row[key]).removeprefix("'")
+    try:
+        return Label.model_validate(given)
+    except ValidationError as error:
+        raise InputError(describe_problems(error)) from None
+
+
+def _read_value(kind: str, value: object) -> bool | float:
+    written = str(value).strip().lower()
+    if kind == "fewest_turns":
+        try:
+            return float(written.replace(",", "."))
+        except ValueError as error:
+            raise InputError(f"{error}.") from None
+    if written in _YES:
+        return True
+    if written in _NO:
+        return False
+    raise InputError(f"the value {value!r} is neither yes nor no.")
+
+
 def submit(run: Run, labeller: str, source: str, labels: Mapping[str, Sequence[Label]], file: str = "") -> Verdicts:
+    """Keeps a person's labels, given by dialogue, and returns all of that person's labels as a judge's verdicts."""
     time = datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
     verdicts = Verdicts.of(run, labeller, {"labels": labeller})
-    given = {key: tuple(labels[key]) for key in labels}
-    read = {key: _as_read(run, key) for key in given}
+    given = {dialogue: tuple(labels[dialogue]) for dialogue in labels}
+    read = {dialogue: _dialogue_digest(run, dialogue) for dialogue in given}
     history = [earlier for earlier in submissions(run) if earlier.labeller == labeller]
-    if not history or (history[-1].labels, history[-1].read) != (given, read):
-        if history and history[-1].file != file:
+    if history:
+        last = history[-1]
+        if last.labels == given and last.read == read:
+            return _as_judge(run, verdicts, history)
+        if last.file != file:
+            advice = "Rename this file" if file else "Label under another name"
             raise InputError(
-                f"{run.folder} already has labels by {labeller!r} from another place ({history[-1].source}), "
-                f"which these would replace. {'Rename this file' if file else 'Label under another name'}."
+                f"{run.folder} already has labels by {labeller!r} from another place ({last.source}), "
+                f"which these would replace. {advice}."
             )
-        history.append(Submission(labeller=labeller, source=source, time=time, file=file, labels=given, read=read))
-        write_stored(run.folder / "labels" / f"{time}-{slug(labeller, 30)}-{digest(source, 4)}.json", history[-1])
-    return _as_judge(run, verdicts, history)
+    submission = Submission(labeller=labeller, source=source, time=time, file=file, labels=given, read=read)
+    write_stored(run.folder / "labels" / f"{time}-{slug(labeller, 30)}-{digest(source, 4)}.json", submission)
+    return _as_judge(run, verdicts, [*history, submission])
 
 
 def submissions(run: Run) -> list[Submission]:
+    """Everything that people have handed in for a run, oldest first."""
     return [read_stored(Submission, path) for path in sorted((run.folder / "labels").glob("[0-9]*.json"))]
 
 
-def _as_read(run: Run, dialogue: str) -> str:
+def _dialogue_digest(run: Run, dialogue: str) -> str:
     return digest([(message.side, message.received) for message in messages(run.dialogue(dialogue).events)])
 
 
 def _as_judge(run: Run, verdicts: Verdicts, history: list[Submission]) -> Verdicts:
-    """The latest label on each point counts, unless its dialogue has since been played again."""
-    current: dict[str, dict[Point, Label]] = {}
-    for submission in history:
-        current = {dialogue: {} for dialogue in current} if submission.file else current
-        for dialogue, labels in submission.labels.items():
-            if run.has(dialogue) and submission.read[dialogue] == _as_read(run, dialogue):
-                current.setdefault(dialogue, {}).update({label.point: label for label in labels})
-    own = {kind: kind for labels in current.values() for kind, _, _ in labels if kind not in KINDS}
-    verdicts = verdicts.registered(own_metrics=own)
-    for dialogue, labelled in current.items():
-        verdict = Verdict(
-            dialogue=dialogue, modules=_by_module(Case.of(run.dialogue(dialogue), run.manifest), labelled)
-        )
+    current = _current_labels(run, history)
+    kinds = [kind for labels in current.values() for kind, _, _ in labels]
+    own_metrics = {kind: kind for kind in kinds if kind not in KINDS}
+    verdicts = verdicts.registered(own_metrics=own_metrics)
+    for dialogue, labels in current.items():
+        case = Case.of(run.dialogue(dialogue), run.manifest)
+        verdict = Verdict(dialogue=dialogue, modules=_by_module(case, labels))
         if verdict != verdicts.get(dialogue):
             verdicts.save(verdict)
     return verdicts
 
 
+def _current_labels(run: Run, history: list[Submission]) -> dict[str, dict[Point, Label]]:
+    """The latest label on each point counts, unless its dialogue has since been played again."""
+    current: dict[str, dict[Point, Label]] = {}
+    for submission in history:
+        if submission.file:
+            current = {dialogue: {} for dialogue in current}
+        for dialogue, labels in submission.labels.items():
+            if run.has(dialogue) and submission.read[dialogue] == _dialogue_digest(run, dialogue):
+                current.setdefault(dialogue, {}).update({label.point: label for label in labels})
+    return current
+
+
 def _by_module(case: Case, labels: dict[Point, Label]) -> dict[str, Ruling]:
     """A module is labelled only when all its points are, which is so at once where it has none."""
-    grouped = {module: list[Label]() for module in SAMPLED_MODULES if labels and not points(case, module)}
+    if not labels:
+        return {}
+    grouped = {module: list[Label]() for module in SAMPLED_MODULES if not points(case, module)}
     for label in labels.values():
-        grouped.setdefault(KINDS[label.kind].module if label.kind in KINDS else label.kind, []).append(label)
-    return {
-        module: Ruling(status="labelled", labels=tuple(some))
-        if all(point in labels or point[0] == "fewest_turns" for point in points(case, module))
-        else Ruling(status="abstained", labels=tuple(some), note="some points have no label")
-        for module, some in grouped.items()
-    }
+        module = KINDS[label.kind].module if label.kind in KINDS else label.kind
+        grouped.setdefault(module, []).append(label)
+    rulings: dict[str, Ruling] = {}
+    for module, given in grouped.items():
+        required = [point for point in points(case, module) if point[0] != "fewest_turns"]
+        if all(point in labels for point in required):
+            rulings[module] = Ruling(status="labelled", labels=tuple(given))
+        else:
+            rulings[module] = Ruling(status="abstained", labels=tuple(given), note="some points have no label")
+    return rulings

@@ -19,27 +19,51 @@ class Ratings:
     )
 
     def add(self, case: Case, verdicts: Mapping[str, Verdict], partial: frozenset[str] = frozenset()) -> None:
-        """Where a judge looks for instances itself, finding none is an answer. Not so for the `partial` ones."""
+        """Takes in each judge's verdict on one dialogue.
+
+        Where a judge looks for instances itself, finding none is an answer. Not so for the `partial` ones.
+        """
         for judge, verdict in verdicts.items():
             for point, is_fault in answers(case, verdict, judge in partial).items():
-                self.by_kind[point[0]][case.id, point][judge] = is_fault
+                kind, _, _ = point
+                self.by_kind[kind][case.id, point][judge] = is_fault
 
     def matrix(self, kind: str, first: str, second: str) -> Matrix:
-        rated = self.by_kind[kind].values()
-        return Matrix.of((by[first], by[second]) for by in rated if first in by and second in by)
+        """How two judges agree on the points of one kind that both have rated."""
+        by_both = [by_judge for by_judge in self.by_kind[kind].values() if first in by_judge and second in by_judge]
+        return Matrix.of((by_judge[first], by_judge[second]) for by_judge in by_both)
 
     def alpha(self, kind: str) -> float | None:
-        return alpha(list(by.values()) for by in self.by_kind[kind].values())
+        """How all the judges agree on the points of one kind, as Krippendorff's alpha."""
+        return alpha(list(by_judge.values()) for by_judge in self.by_kind[kind].values())
 
     def disputed(self) -> Iterator[tuple[str, Point, dict[str, bool]]]:
+        """Each dialogue and point on which the judges differ, with their answers."""
         for rated in self.by_kind.values():
-            yield from ((*item, by) for item, by in rated.items() if len(set(by.values())) > 1)
+            for (dialogue, point), by_judge in rated.items():
+                if len(set(by_judge.values())) > 1:
+                    yield dialogue, point, by_judge
 
 
 def answers(case: Case, verdict: Verdict, is_partial: bool) -> dict[Point, bool]:
-    labelled = [module for module in verdict.modules if verdict.status(module) == "labelled" and not is_partial]
-    silent = {(kind, e, ""): False for module in labelled for kind in open_kinds(module) for e in places(case, kind)}
-    return silent | {label.point: label.is_fault for label in verdict.labels() if _is_yes_or_no(label)}
+    """Whether a verdict finds a fault, at each point that it has a yes or no for."""
+    is_fault: dict[Point, bool] = {}
+    if not is_partial:
+        is_fault = dict.fromkeys(_points_searched(case, verdict), False)
+    for label in verdict.labels():
+        if _is_yes_or_no(label):
+            is_fault[label.point] = label.is_fault
+    return is_fault
+
+
+def _points_searched(case: Case, verdict: Verdict) -> Iterator[Point]:
+    """Everywhere that the judge looked for instances of the open kinds."""
+    for module in verdict.modules:
+        if verdict.status(module) != "labelled":
+            continue
+        for kind in open_kinds(module):
+            for event in places(case, kind):
+                yield kind, event, ""
 
 
 def _is_yes_or_no(label: Label) -> bool:

@@ -4,6 +4,7 @@ from pathlib import Path
 from random import Random
 
 from ....domains.checks import Outcome
+from ....domains.domain import Domain
 from ....domains.loading import BUILT_IN, load_domain
 from ....inputs.errors import InputError
 from ....simulator.records.dialogue import Dialogue, Scenario, digest
@@ -11,7 +12,7 @@ from ....simulator.records.folder import MANIFEST, Run, check_unused, write_stor
 from ....simulator.records.manifest import DomainRecord, Manifest
 from ...judging.case import Case
 from ...judging.judges.points import points
-from ...judging.labels import KINDS, MODULES, Label, Ruling, Verdict
+from ...judging.labels import KINDS, MODULES, Label, Point, Ruling, Verdict
 from ...judging.verdicts import Verdicts
 from .plants import PLANTS
 from .scene import Scene
@@ -23,22 +24,14 @@ EXAMINED = tuple(module for module in MODULES if module != "customer")
 
 
 def set_exam(folder: Path, seed: int = 0) -> tuple[Run, Verdicts, list[str]]:
-    """The run, its truth, and its ids in an order of which every 14 cover each plant and its twin."""
+    """Writes the exam into a folder, and gives the run, its truth, and its ids.
+
+    The ids are in an order of which every 14 cover each plant and its twin.
+    """
     domains = {name: load_domain(name) for name in BUILT_IN}
-    written: list[tuple[Dialogue, Scene]] = []
-    for number in range(ROUNDS):
-        for place, plant in enumerate(PLANTS):
-            name = f"exam-{digest([seed, number, place], 8)}"  # it must not give the plant away
-            story = draw_story(STORIES[(number + place) % len(STORIES)], domains, Random(name))
-            for faulty, trial in zip((True, False), Random(name).sample((1, 2), 2), strict=True):
-                plant(scene := Scene(story, name), faulty)
-                written.append((_dialogue(scene, trial), scene))
-    manifest = Manifest(
-        planned=len(written),
-        experiment={"exam": digest([dialogue.model_dump() for dialogue, _ in written]), "seed": seed, "asr": "none"},
-        players={"agent": {"planted": "planted"}, "customer": {"planted": "planted"}},
-        domains={n: DomainRecord(policy=d.policy, tools=tuple(d.tools.values()), tasks=()) for n, d in domains.items()},
-    )
+    written = _write_dialogues(domains, seed)
+    dialogues = [dialogue for dialogue, _ in written]
+    manifest = _manifest(dialogues, domains, seed)
     if not (folder / MANIFEST).is_file():
         check_unused(folder)
     elif Run.open(folder).manifest.experiment != manifest.experiment:
@@ -51,7 +44,35 @@ def set_exam(folder: Path, seed: int = 0) -> tuple[Run, Verdicts, list[str]]:
         if dialogue.id not in present:
             truth.save(_truth(Case.of(dialogue, manifest), scene))
             run.save(dialogue)
-    return run, truth, [dialogue.id for dialogue, _ in written]
+    return run, truth, [dialogue.id for dialogue in dialogues]
+
+
+def _write_dialogues(domains: dict[str, Domain], seed: int) -> list[tuple[Dialogue, Scene]]:
+    written: list[tuple[Dialogue, Scene]] = []
+    for number in range(ROUNDS):
+        for place, plant in enumerate(PLANTS):
+            name = f"exam-{digest([seed, number, place], 8)}"  # it must not give the plant away
+            kind = STORIES[(number + place) % len(STORIES)]
+            story = draw_story(kind, domains, Random(name))
+            trials = Random(name).sample((1, 2), 2)
+            for faulty, trial in zip((True, False), trials, strict=True):
+                scene = Scene(story, name)
+                plant(scene, faulty)
+                written.append((_dialogue(scene, trial), scene))
+    return written
+
+
+def _manifest(dialogues: list[Dialogue], domains: dict[str, Domain], seed: int) -> Manifest:
+    contents = digest([dialogue.model_dump() for dialogue in dialogues])
+    return Manifest(
+        planned=len(dialogues),
+        experiment={"exam": contents, "seed": seed, "asr": "none"},
+        players={"agent": {"planted": "planted"}, "customer": {"planted": "planted"}},
+        domains={
+            name: DomainRecord(policy=domain.policy, tools=tuple(domain.tools.values()), tasks=())
+            for name, domain in domains.items()
+        },
+    )
 
 
 def _dialogue(scene: Scene, trial: int) -> Dialogue:
@@ -75,19 +96,20 @@ def _truth(case: Case, scene: Scene) -> Verdict:
     modules: dict[str, Ruling] = {}
     for module in EXAMINED:
         due = points(case, module)
-        found = [
-            (k, e, "") for k, e in sorted(faults) if KINDS[k].module == module and (k, e) not in [p[:2] for p in due]
-        ]
-        labels = (
-            Label(
-                kind=kind,
-                event=event,
-                subject=subject,
-                value=((kind, event) in faults) == KINDS[kind].fault,
-                repaired_at=scene.repairs.get(event) if kind == "error_repaired" else None,
-                reason="Planted." if (kind, event) in faults else "",
-            )
-            for kind, event, subject in (*due, *found)
-        )
+        listed = {(kind, event) for kind, event, _ in due}
+        to_find = [(kind, event, "") for kind, event in sorted(faults - listed) if KINDS[kind].module == module]
+        labels = [_true_label(point, faults, scene) for point in (*due, *to_find)]
         modules[module] = Ruling(status="labelled", labels=tuple(labels))
     return Verdict(dialogue=case.id, modules=modules)
+
+
+def _true_label(point: Point, faults: set[tuple[str, int]], scene: Scene) -> Label:
+    kind, event, subject = point
+    if (kind, event) in faults:
+        value = KINDS[kind].fault
+        reason = "Planted."
+    else:
+        value = not KINDS[kind].fault
+        reason = ""
+    repaired_at = scene.repairs.get(event) if kind == "error_repaired" else None
+    return Label(kind=kind, event=event, subject=subject, value=value, repaired_at=repaired_at, reason=reason)

@@ -10,6 +10,9 @@ from ....inputs.files import read_data
 from ....simulator.records.events import Event, Message, ToolCall
 from .stories import Story
 
+LAST_EVENT = 0
+"""Stands for a dialogue's last event, whose id is not known until the dialogue is written."""
+
 
 @cache
 def _wordings() -> dict[str, list[str]]:
@@ -17,13 +20,15 @@ def _wordings() -> dict[str, list[str]]:
 
 
 class Scene:
+    """A dialogue being written, with its faults. The methods that add an event return its id."""
+
     def __init__(self, story: Story, seed: str) -> None:
         self.story = story
         self._seed = seed
         self.rng = Random(seed)
         self.events: list[Event] = []
         self.faults: set[tuple[str, int]] = set()
-        """Kind and event. An event of 0 stands for the dialogue's last."""
+        """Kind and event."""
         self.repairs: dict[int, int] = {}
         self.task = Task(
             id=seed,
@@ -51,7 +56,9 @@ class Scene:
         return self._add(Message, "customer", said=said, heard=heard, transcribed=True, hangs_up=key == "bye")
 
     def call(self, action: Action, **changed: Any) -> int:
-        arguments = action.arguments | {k: int(v) if k == "gb_amount" else v for k, v in changed.items()}
+        if "gb_amount" in changed:
+            changed["gb_amount"] = int(changed["gb_amount"])
+        arguments = action.arguments | changed
         result = self.world.call("agent", action.name, arguments)
         return self._add(
             ToolCall, "agent", name=action.name, arguments=arguments, result=result.content, error=result.error
@@ -59,7 +66,8 @@ class Scene:
 
     def _line(self, key: str, value: str) -> str:
         """Seeded by the key, so that twins word the same line alike."""
-        return Random(f"{self._seed}/{key}").choice(_wordings()[key]).format(value=value, name=self.story.name)
+        wording = Random(f"{self._seed}/{key}").choice(_wordings()[key])
+        return wording.format(value=value, name=self.story.name)
 
     def _add(self, shape: type[Message | ToolCall], side: Side, **parts: Any) -> int:
         self.events.append(shape(id=len(self.events) + 1, turn=self._turn, side=side, **parts))

@@ -23,18 +23,23 @@ class Story:
     detail: CriticalField
     action: Action
 
-    def other(self, field: CriticalField, rng: Random) -> str:
+    def wrong_value(self, field: CriticalField, rng: Random) -> str:
         """The value with one digit wrong."""
         if field.name == "gb_amount":
             return "2" if field.value == "1" else "1"
         place = rng.randrange(len(field.value) - 4, len(field.value))
         digit = (int(field.value[place]) + rng.randrange(1, 10)) % 10
         wrong = f"{field.value[:place]}{digit}{field.value[place + 1 :]}"
-        return self.other(field, rng) if wrong in str(self.domain.mechanics.data.tables) else wrong
+        if wrong in str(self.domain.mechanics.data.tables):
+            return self.wrong_value(field, rng)
+        return wrong
 
 
 def draw_story(kind: str, domains: dict[str, Domain], rng: Random) -> Story:
-    return _refuel(domains["telecom"], rng) if kind == "refuel" else _order(kind, domains["retail"], rng)
+    """A story of one of the kinds in STORIES, about a random customer."""
+    if kind == "refuel":
+        return _refuel(domains["telecom"], rng)
+    return _order(kind, domains["retail"], rng)
 
 
 def _order(kind: str, domain: Domain, rng: Random) -> Story:
@@ -53,30 +58,35 @@ def _order(kind: str, domain: Domain, rng: Random) -> Story:
         more = {"item_ids": [item["item_id"] for item in order["items"]]}
         more["payment_method_id"] = order["payment_history"][0]["payment_method_id"]
     return Story(
-        kind,
-        domain,
-        " ".join(user["name"].values()),
-        goal,
-        CriticalField(name="zip", value=user["address"]["zip"]),
-        Action(name="find_user_id_by_name_zip", arguments=user["name"] | {"zip": user["address"]["zip"]}),
-        CriticalField(name="order_id", value=order_id),
-        Action(name=tool, arguments={"order_id": order_id} | more),
+        kind=kind,
+        domain=domain,
+        name=" ".join(user["name"].values()),
+        goal=goal,
+        identity=CriticalField(name="zip", value=user["address"]["zip"]),
+        look_up=Action(name="find_user_id_by_name_zip", arguments=user["name"] | {"zip": user["address"]["zip"]}),
+        detail=CriticalField(name="order_id", value=order_id),
+        action=Action(name=tool, arguments={"order_id": order_id} | more),
     )
 
 
 def _refuel(domain: Domain, rng: Random) -> Story:
     carrier = domain.mechanics.data.tables
     amount = rng.choice((1, 2))
-    lines = [(c, carrier["lines"][key]) for c in carrier["customers"].values() for key in c["line_ids"]]
-    customer, line = rng.choice([(customer, line) for customer, line in lines if line["status"] == "Active"])
+    active_lines: list[tuple[Any, Any]] = []
+    for customer in carrier["customers"].values():
+        for line_id in customer["line_ids"]:
+            line = carrier["lines"][line_id]
+            if line["status"] == "Active":
+                active_lines.append((customer, line))
+    customer, line = rng.choice(active_lines)
     ids = {"customer_id": customer["customer_id"], "line_id": line["line_id"]}
     return Story(
-        "refuel",
-        domain,
-        customer["full_name"],
-        f"Add {amount} GB of data to your line.",
-        CriticalField(name="phone_number", value=line["phone_number"]),
-        Action(name="get_customer_by_phone", arguments={"phone_number": line["phone_number"]}),
-        CriticalField(name="gb_amount", value=str(amount)),
-        Action(name="refuel_data", arguments=ids | {"gb_amount": amount}),
+        kind="refuel",
+        domain=domain,
+        name=customer["full_name"],
+        goal=f"Add {amount} GB of data to your line.",
+        identity=CriticalField(name="phone_number", value=line["phone_number"]),
+        look_up=Action(name="get_customer_by_phone", arguments={"phone_number": line["phone_number"]}),
+        detail=CriticalField(name="gb_amount", value=str(amount)),
+        action=Action(name="refuel_data", arguments=ids | {"gb_amount": amount}),
     )
