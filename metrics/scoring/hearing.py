@@ -16,6 +16,8 @@ _MOST_WORDS = 40
 
 
 class Confusion(Stored):
+    """One way in which a value was misheard, and how often."""
+
     said: str
     heard: str
     times: int
@@ -23,29 +25,38 @@ class Confusion(Stored):
     @property
     def in_words(self) -> str:
         heard = f'as "{self.heard}"' if self.heard else "lost"
-        return f"{self.said} {heard}{f' ({self.times}x)' if self.times > 1 else ''}"
+        if self.times > 1:
+            return f"{self.said} {heard} ({self.times}x)"
+        return f"{self.said} {heard}"
 
 
 class FieldHearing(Stored):
+    """How well one kind of critical field was heard."""
+
     spoken: int
     heard_exactly: int
     confusions: tuple[Confusion, ...]
 
 
 def word_errors(messages: Iterable[Message]) -> tuple[int, int]:
-    """The errors, and the words that were said."""
-    pairs = [comparable(m.spoken or m.said, m.received) for m in messages if m.transcribed]
+    """The number of word errors in the transcribed messages, and the number of words that were said."""
+    transcribed = [message for message in messages if message.transcribed]
+    pairs = [comparable(message.spoken or message.said, message.received) for message in transcribed]
     return count_errors(pairs)
 
 
 def count_errors(pairs: list[tuple[list[str], list[str]]]) -> tuple[int, int]:
+    """The number of word errors in pairs of said and heard words, and the number of words that were said."""
     if not pairs:
         return 0, 0
     import jiwer
 
     library: Any = jiwer
-    found = library.process_words([" ".join(said) for said, _ in pairs], [" ".join(heard) for _, heard in pairs])
-    return found.substitutions + found.deletions + found.insertions, sum(len(said) for said, _ in pairs)
+    references = [" ".join(said) for said, _ in pairs]
+    transcripts = [" ".join(heard) for _, heard in pairs]
+    found = library.process_words(references, transcripts)
+    errors = found.substitutions + found.deletions + found.insertions
+    return errors, sum(len(said) for said, _ in pairs)
 
 
 def heard_instead(hearing: Hearing) -> str | None:
@@ -57,7 +68,8 @@ def heard_instead(hearing: Hearing) -> str | None:
     longest = min(_MOST_WORDS, len(value) + 2)
     spans = (heard[start : start + length] for start in range(len(heard)) for length in range(1, longest + 1))
     closest = max(spans, key=lambda span: _likeness(value, "".join(span)), default=list[str]())
-    return " ".join(closest) if _likeness(value, "".join(closest))[0] >= _RESEMBLES else ""
+    similarity, _ = _likeness(value, "".join(closest))
+    return " ".join(closest) if similarity >= _RESEMBLES else ""
 
 
 def _likeness(value: str, span: str) -> tuple[float, int]:
@@ -65,20 +77,16 @@ def _likeness(value: str, span: str) -> tuple[float, int]:
 
 
 def by_kind_of_field(hearings: Iterable[tuple[str, str, str | None]]) -> dict[str, FieldHearing]:
+    """Sums up hearings by the field's name. Each is a name, a value, and what `heard_instead` gave."""
     spoken = Counter[str]()
     confused = defaultdict[str, Counter[tuple[str, str]]](Counter)
     for name, value, instead in hearings:
         spoken[name] += 1
         if instead is not None:
             confused[name][value, instead] += 1
-    return {
-        name: FieldHearing(
-            spoken=times,
-            heard_exactly=times - confused[name].total(),
-            confusions=tuple(
-                Confusion(said=said, heard=heard, times=count)
-                for (said, heard), count in confused[name].most_common(CONFUSIONS_SHOWN)
-            ),
-        )
-        for name, times in spoken.most_common()
-    }
+    found: dict[str, FieldHearing] = {}
+    for name, times in spoken.most_common():
+        commonest = confused[name].most_common(CONFUSIONS_SHOWN)
+        confusions = tuple(Confusion(said=said, heard=heard, times=count) for (said, heard), count in commonest)
+        found[name] = FieldHearing(spoken=times, heard_exactly=times - confused[name].total(), confusions=confusions)
+    return found

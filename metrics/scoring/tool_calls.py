@@ -21,6 +21,8 @@ _ABSENT = object()
 
 
 class Call(Form):
+    """A tool call that is expected, or that a model has predicted."""
+
     name: str
     arguments: dict[str, Any] = Field(default_factory=dict[str, Any])
     accepts: dict[str, list[Any]] = Field(default_factory=dict[str, list[Any]])
@@ -32,6 +34,8 @@ class Call(Form):
 
 @dataclass(frozen=True)
 class Matches:
+    """How many tool calls each side has, and how many pair up: by name, strictly, and flexibly."""
+
     predicted: int
     expected: int
     names: int
@@ -48,7 +52,10 @@ class Matches:
 
 
 def match(expected: Sequence[Call], predicted: Sequence[Call], tools: Mapping[str, ToolSpec]) -> Matches:
-    """Order does not count, and each call is matched at most once. `tools` give the defaults of arguments."""
+    """Counts the predicted tool calls that pair up with expected ones.
+
+    Order does not count, and each tool call is matched at most once. `tools` give the defaults of arguments.
+    """
 
     def pairs(flexibly: bool) -> int:
         def fits(gold: Call, guess: Call) -> bool:
@@ -57,7 +64,11 @@ def match(expected: Sequence[Call], predicted: Sequence[Call], tools: Mapping[st
         return _most_pairs(expected, predicted, fits)
 
     return Matches(
-        len(predicted), len(expected), _most_pairs(expected, predicted, same_tool), pairs(False), pairs(True)
+        predicted=len(predicted),
+        expected=len(expected),
+        names=_most_pairs(expected, predicted, same_tool),
+        strict=pairs(flexibly=False),
+        flexible=pairs(flexibly=True),
     )
 
 
@@ -66,25 +77,38 @@ def same_tool(gold: Call, guess: Call) -> bool:
 
 
 def arguments_right(gold: Call, guess: Call, tool: ToolSpec | None, flexibly: bool = False) -> dict[str, bool]:
-    """For each argument that either has. One that is left out, or null, stands for its default."""
+    """Whether the guess is right, for each argument that either tool call has.
+
+    One that is left out, or null, stands for its default.
+    """
     properties: dict[str, Any] = tool.parameters.get("properties", {}) if tool else {}
     found: dict[str, bool] = {}
     for name in gold.arguments | guess.arguments:
-        schema: dict[str, Any] = properties[name] if type(properties.get(name)) is dict else {}
-        wanted, given = (_or_default(call.arguments.get(name), schema) for call in (gold, guess))
-        left_out = name in gold.optional and guess.arguments.get(name) is None
-        found[name] = left_out or any(_same(value, given, flexibly) for value in (wanted, *gold.accepts.get(name, ())))
+        schema: dict[str, Any] = {}
+        if type(properties.get(name)) is dict:
+            schema = properties[name]
+        wanted = _or_default(gold.arguments.get(name), schema)
+        given = _or_default(guess.arguments.get(name), schema)
+        accepted = (wanted, *gold.accepts.get(name, ()))
+        rightly_left_out = name in gold.optional and guess.arguments.get(name) is None
+        found[name] = rightly_left_out or any(_same(value, given, flexibly) for value in accepted)
     return found
 
 
 def rouge_l(first: str, second: str) -> float:
-    """F1 over words."""
-    ours, theirs = (re.findall(r"\w+", _folded(text)) for text in (first, second))
-    return 2 * LCSseq.similarity(ours, theirs) / (len(ours) + len(theirs)) if ours and theirs else 0.0
+    """How alike two texts are, from 0 to 1: the F1 of their longest common subsequence of words."""
+    ours = re.findall(r"\w+", _folded(first))
+    theirs = re.findall(r"\w+", _folded(second))
+    if not ours or not theirs:
+        return 0.0
+    return 2 * LCSseq.similarity(ours, theirs) / (len(ours) + len(theirs))
 
 
 def _or_default(value: Any, schema: dict[str, Any]) -> Any:
-    return next((known for known in (value, schema.get("default")) if known is not None), _ABSENT)
+    if value is not None:
+        return value
+    default = schema.get("default")
+    return _ABSENT if default is None else default
 
 
 def _same(wanted: Any, given: Any, flexibly: bool) -> bool:
@@ -98,20 +122,27 @@ def _same(wanted: Any, given: Any, flexibly: bool) -> bool:
         return left.keys() == right.keys() and all(_same(left[key], right[key], flexibly) for key in left)
     first = _normalised(wanted)
     second = _normalised(given)
-    if type(first) is type(second) is float:
+    if type(first) is not type(second):
+        return False
+    if type(first) is float:
         return math.isclose(first, second, rel_tol=1e-12)
-    is_close = flexibly and type(first) is type(second) is str and rouge_l(first, second) >= ROUGE_THRESHOLD
-    return is_close or (type(first) is type(second) and first == second)
+    if flexibly and type(first) is str and rouge_l(first, second) >= ROUGE_THRESHOLD:
+        return True
+    return first == second
 
 
 def _normalised(value: Any) -> Any:
     """`" 5 "` is 5.0 and `"True"` is True, but `"02134"` stays text."""
     if isinstance(value, str):
         text = _folded(value)
-        return float(text) if _NUMBER.fullmatch(text) else {"true": True, "false": False}.get(text, text)
+        if _NUMBER.fullmatch(text):
+            return float(text)
+        return {"true": True, "false": False}.get(text, text)
     is_long_and_whole = type(value) in (int, float) and abs(value) >= 10**11 and value % 1 == 0
     if is_long_and_whole:  # it may be an identifier, in which every digit counts
-        return str(int(value) if isinstance(value, int) else int(Decimal(repr(value))))
+        if isinstance(value, int):
+            return str(value)
+        return str(int(Decimal(repr(value))))
     return float(value) if type(value) is int else value
 
 
@@ -124,12 +155,16 @@ def _most_pairs(expected: Sequence[Call], predicted: Sequence[Call], fits: Calla
     options = [[place for place, guess in enumerate(predicted) if fits(gold, guess)] for gold in expected]
     partner: dict[int, int] = {}
 
-    def seat(gold: int, tried: set[int]) -> bool:
-        for guess in (guess for guess in options[gold] if guess not in tried):
+    def find_partner(gold: int, tried: set[int]) -> bool:
+        for guess in options[gold]:
+            if guess in tried:
+                continue
             tried.add(guess)
-            if guess not in partner or seat(partner[guess], tried):
+            if guess not in partner or find_partner(partner[guess], tried):
                 partner[guess] = gold
                 return True
         return False
 
-    return sum(seat(gold, set()) for gold in range(len(expected)))
+    for gold in range(len(expected)):
+        find_partner(gold, set())
+    return len(partner)

@@ -16,7 +16,12 @@ class Matrix:
     @classmethod
     def of(cls, pairs: Iterable[tuple[bool, bool]]) -> "Matrix":
         listed = list(pairs)
-        return cls(*(listed.count((first, second)) for first in (True, False) for second in (True, False)))
+        return cls(
+            both=listed.count((True, True)),
+            first_only=listed.count((True, False)),
+            second_only=listed.count((False, True)),
+            neither=listed.count((False, False)),
+        )
 
     @property
     def total(self) -> int:
@@ -28,7 +33,7 @@ class Matrix:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's. Undefined when both raters only ever give one and the same answer."""
+        """Agreement beyond chance (Cohen's). Undefined when both raters only ever give one and the same answer."""
         first = self.both + self.first_only
         second = self.both + self.second_only
         by_chance = first * (self.total - second) + second * (self.total - first)
@@ -49,7 +54,10 @@ class Matrix:
 
 
 def alpha(items: Iterable[Sequence[bool]]) -> float | None:
-    """Krippendorff's, for nominal data. Each item holds the answers of the raters who rated it."""
+    """How far any number of raters agree beyond chance: Krippendorff's alpha, for nominal data.
+
+    Each item holds the answers of the raters who rated it.
+    """
     rated = [(sum(answers), len(answers)) for answers in items if len(answers) > 1]
     yes = sum(count for count, _ in rated)
     total = sum(raters for _, raters in rated)

@@ -14,6 +14,8 @@ UNBOUNDED = (-inf, inf)
 
 @dataclass(frozen=True)
 class Difference:
+    """A mean difference over tasks, with its 95% interval."""
+
     value: float
     low: float | None
     high: float | None
@@ -23,27 +25,40 @@ class Difference:
 
     @property
     def is_clear(self) -> bool:
-        return self.low is not None and self.high is not None and not self.low <= 0 <= self.high
+        """Whether the interval leaves out zero."""
+        if self.low is None or self.high is None:
+            return False
+        return not self.low <= 0 <= self.high
 
 
 def paired_difference(differences: Sequence[float], within: tuple[float, float] = UNBOUNDED) -> Difference | None:
-    """`within` is what the true difference can be at all."""
-    if (tasks := len(differences)) < 2:
-        return Difference(differences[0], None, None, 1, None) if differences else None
+    """The mean of one difference for each task, with its interval. `within` is what the true one can be at all."""
+    tasks = len(differences)
+    if tasks == 0:
+        return None
+    if tasks == 1:
+        return Difference(differences[0], low=None, high=None, tasks=1, detectable=None)
     mean = fmean(differences)
     spread = stdev(differences)
-    # Equal differences would give an interval of no width. Allow for one task having differed by 1.
-    error = (spread if spread > 1e-12 else 1 / sqrt(tasks)) / sqrt(tasks)
+    if spread <= 1e-12:
+        # Equal differences would give an interval of no width. Allow for one task having differed by 1.
+        spread = 1 / sqrt(tasks)
+    error = spread / sqrt(tasks)
     margin = t_quantile(tasks - 1) * error
-    low = max(mean - margin, within[0])
-    high = min(mean + margin, within[1])
-    return Difference(mean, low, high, tasks, margin + t_quantile(tasks - 1, POWER) * error)
+    lowest, highest = within
+    low = max(mean - margin, lowest)
+    high = min(mean + margin, highest)
+    detectable = margin + t_quantile(tasks - 1, POWER) * error
+    return Difference(mean, low, high, tasks, detectable)
 
 
 def detectable_in_plan(tasks: int, dialogues_a_task: int) -> float | None:
-    """Before any data, for a pass rate near one half, of which task difficulty explains a third of the variance.
+    """The smallest difference between two agents that a planned run would show, before there is any data.
 
+    It is for a pass rate near one half, of which task difficulty explains a third of the variance.
     Two agents are also taken to differ from task to task, by a standard deviation of 0.15.
     """
     spread = sqrt(2 * 0.25 * (2 / 3) / dialogues_a_task + 0.15**2)
-    return (t_quantile(tasks - 1) + t_quantile(tasks - 1, POWER)) * spread / sqrt(tasks) if tasks > 1 else None
+    if tasks <= 1:
+        return None
+    return (t_quantile(tasks - 1) + t_quantile(tasks - 1, POWER)) * spread / sqrt(tasks)
