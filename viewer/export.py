@@ -12,7 +12,7 @@ from ..metrics.scoring.tally import Tally
 from ..simulator.records.folder import Run
 from .overview import overview
 from .rendering import STATIC, render
-from .transcript import transcript
+from .transcript import Transcript, transcript
 
 _ONLY_THIS_FILE = "default-src 'none'; media-src data:; img-src data:"
 
@@ -20,22 +20,28 @@ _ONLY_THIS_FILE = "default-src 'none'; media-src data:; img-src data:"
 def report_as_html(
     run: Run, verdicts: Verdicts, tallies: Sequence[Tally], report: Report, chosen: Sequence[str]
 ) -> str:
-    """With the dialogues that are chosen, or else those most worth a look."""
-    shown = [
-        transcript(run, run.find(part), {verdicts.name: verdicts}) for part in dict.fromkeys(chosen or report.worst)
-    ]
-    style, script = ((STATIC / name).read_text("utf-8") for name in ("viewer.css", "viewer.js"))
+    """A report as one web page, with the dialogues that are chosen, or else those most worth a look."""
+    wanted = dict.fromkeys(chosen or report.worst)
+    shown = [transcript(run, run.find(part), {verdicts.name: verdicts}) for part in wanted]
+    style = (STATIC / "viewer.css").read_text("utf-8")
+    script = (STATIC / "viewer.js").read_text("utf-8")
     return render(
         "export.html",
         name=run.folder.resolve().name,
         report=report,
         overviews=[overview(run.manifest, report, tallies, agent) for agent in report.players["agent"]],
-        dialogues=[(one, one.call and f"data:audio/mpeg;base64,{_base64(one.call.as_file('.mp3'))}") for one in shown],
+        dialogues=[(one, _audio_url(one)) for one in shown],
         policy=f"{_ONLY_THIS_FILE}; style-src {_hash(style)}; script-src {_hash(script)}",
         style=Markup(style),
         script=Markup(script),
         link=None,
     )
+
+
+def _audio_url(shown: Transcript) -> str | None:
+    if shown.call is None:
+        return None
+    return f"data:audio/mpeg;base64,{_base64(shown.call.as_file('.mp3'))}"
 
 
 def _base64(content: bytes) -> str:

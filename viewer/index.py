@@ -36,6 +36,8 @@ class ForgivingVerdicts(Verdicts):
 
 
 class Entry(Stored):
+    """What the index holds on one dialogue, or why it could not be read."""
+
     stamp: tuple[int, int]
     """When the dialogue and its verdict were written."""
     tally: Tally | None = None
@@ -58,6 +60,8 @@ class Snapshot:
 
 
 class Index:
+    """Keeps the tallies of one run by one judge, and reads again only the files that have changed."""
+
     def __init__(self, run: Run, verdicts: Verdicts) -> None:
         self._run = run
         self._verdicts = verdicts
@@ -69,7 +73,10 @@ class Index:
         self._starting = threading.Lock()
 
     def current(self, patience: float | None = PATIENCE_SECONDS) -> Snapshot:
-        """A large run is read in the background, and meanwhile this gives what there is."""
+        """The latest snapshot, after waiting up to `patience` seconds for the files to be read.
+
+        A large run is read in the background, and meanwhile this gives what there is.
+        """
         with self._starting:
             if not self._reader.is_alive():
                 self._reader = threading.Thread(target=self._read, daemon=True)
@@ -79,33 +86,42 @@ class Index:
         return self._snapshot or Snapshot(unread=max(1, len(self._run.ids())))
 
     def _read(self) -> None:
-        verdicts = _stamps(self._verdicts.folder, ".1.json")
-        stamps = {
-            key: (at, verdicts.get(key, 0)) for key, at in _stamps(self._run.folder / "dialogues", ".json").items()
-        }
-        if not (before := self._snapshot) and len(stamps) > WORTH_CACHING:
+        stamps = self._current_stamps()
+        before = self._snapshot
+        if not before and len(stamps) > WORTH_CACHING:
             self._publish({}, len(stamps))  # so that a page need not count the files while the cache is parsed
-        known = before.entries if before else self._cached()
+        known = before.entries if before else self._read_cache()
         entries = {key: entry for key, entry in known.items() if stamps.get(key) == entry.stamp}
         unread = sorted(stamps.keys() - entries.keys())
         if before and not unread and len(entries) == len(known):
             return
         for done, key in enumerate(unread):
-            if done.bit_count() == 1 and len(unread) - done > WORTH_CACHING:
-                self._publish(entries, len(unread) - done)
+            left = len(unread) - done
+            is_power_of_two = done.bit_count() == 1
+            if is_power_of_two and left > WORTH_CACHING:
+                self._publish(entries, left)
             entries[key] = self._entry(key, stamps[key])
         self._publish(entries, 0)
         if len(unread) >= WORTH_CACHING:
-            with suppress(OSError):  # the folder may be read-only
-                lines = (f"{key}\t{e.model_dump_json(exclude_defaults=True)}" for key, e in entries.items())
-                write_whole(self._cache, "\n".join(lines).encode())
+            self._write_cache(entries)
+
+    def _current_stamps(self) -> dict[str, tuple[int, int]]:
+        judged_at = _stamps(self._verdicts.folder, ".1.json")
+        played_at = _stamps(self._run.folder / "dialogues", ".json")
+        return {key: (played_at[key], judged_at.get(key, 0)) for key in played_at}
 
     def _publish(self, entries: dict[str, Entry], unread: int) -> None:
         readable = {key: entry.tally for key, entry in sorted(entries.items()) if entry.tally}
         tallies = dict(zip(readable, with_twins(list(readable.values())), strict=True))
-        self._snapshot = Snapshot((self._snapshot.version if self._snapshot else 0) + 1, dict(entries), tallies, unread)
+        version = self._snapshot.version + 1 if self._snapshot else 1
+        self._snapshot = Snapshot(version, dict(entries), tallies, unread)
 
-    def _cached(self) -> dict[str, Entry]:
+    def _write_cache(self, entries: dict[str, Entry]) -> None:
+        lines = (f"{key}\t{entry.model_dump_json(exclude_defaults=True)}" for key, entry in entries.items())
+        with suppress(OSError):  # the folder may be read-only
+            write_whole(self._cache, "\n".join(lines).encode())
+
+    def _read_cache(self) -> dict[str, Entry]:
         """A line each, as parsing one large document would hold every page up."""
         with suppress(OSError, ValueError):
             lines = (line.split(b"\t", 1) for line in self._cache.read_bytes().split(b"\n"))
@@ -125,8 +141,10 @@ class Index:
 
 
 def _words(dialogue: Dialogue) -> str:
-    texts = (text for message in messages(dialogue.events) for text in (message.said, message.received))
-    return "\n".join(dict.fromkeys([dialogue.id, *texts])).casefold()
+    texts = [dialogue.id]
+    for message in messages(dialogue.events):
+        texts += [message.said, message.received]
+    return "\n".join(dict.fromkeys(texts)).casefold()
 
 
 def _stamps(folder: Path, ending: str) -> dict[str, int]:

@@ -10,11 +10,15 @@ from ..metrics.scoring.figures import Figure, figures
 from ..metrics.scoring.tally import Tally
 from ..simulator.records.manifest import Manifest
 
-_BY_CHANNEL = ("pass1", "cfa", "te", "err", "ias")
+_BY_CHANNEL_BESIDE_PASSES = ("cfa", "te", "err", "ias")
+_Groups = list[tuple[dict[str, Any], dict[str, Figure]]]
+"""Each group's values on the axes, and its figures."""
 
 
 @dataclass(frozen=True)
 class Point:
+    """A figure in a plot or a table. `behind` is the filter that lists its dialogues."""
+
     label: str
     figure: Figure
     behind: dict[str, str]
@@ -23,6 +27,8 @@ class Point:
 
 @dataclass(frozen=True)
 class Plot:
+    """What a template needs to draw one chart."""
+
     title: str
     x_name: str
     y_name: str
@@ -34,12 +40,16 @@ class Plot:
 
     @property
     def top(self) -> float:
-        highest = max(point.figure.high or point.figure.value or 0 for some in self.series.values() for point in some)
+        """Where the y axis ends."""
+        shown = [point.figure for points in self.series.values() for point in points]
+        highest = max(figure.high or figure.value or 0 for figure in shown)
         return 1 if highest <= 1 else 2
 
 
 @dataclass(frozen=True)
 class Overview:
+    """All that the overview page shows of one agent."""
+
     agent: str
     metrics: dict[str, Figure]
     readiness: list[Readiness]
@@ -50,56 +60,80 @@ class Overview:
 
 
 def overview(manifest: Manifest, report: Report, tallies: Sequence[Tally], agent: str) -> Overview:
+    """Works out one agent's tables and plots. A plot with nothing to show is left out."""
     own = [tally for tally in tallies if tally.scenario.agent == agent]
     metrics = next((group.metrics for group in report.groups if group.by == {"agent": agent}), report.metrics)
-    passes = "pass1" if metrics["pass1"].value is not None else "pass1_judged"
+    pass_metric = "pass1" if metrics["pass1"].value is not None else "pass1_judged"
 
-    def by(*axes: str) -> list[tuple[dict[str, Any], dict[str, Figure]]]:
+    def by(*axes: str) -> _Groups:
         return [(key, figures(some, report.scoring.weights)) for key, some in grouped(own, axes, manifest.experiment)]
 
-    def point(label: str, found: dict[str, Figure], metric: str, key: dict[str, Any], x: float = 0) -> Point:
-        return Point(label, found[metric], {"agent": agent, "metric": metric} | key, x)
-
-    channels = by("channel")
-    grid = dict[str, dict[str, Point]]()
-    for key, found in by("persona", "injection"):
-        grid.setdefault(key["persona"], {})[key["injection"]] = point("", found, passes, key)
-    trade_offs = {
-        key["injection"]: [point(key["injection"], found, "ias", key, found["te"].value)]
-        for key, found in by("injection")
-        if found["te"].value is not None and found["ias"].value is not None
-    }
-    trials = [key for key in metrics if key.removeprefix("pass").isdigit() and metrics[key].value is not None]
-    along = _spread([key.removeprefix("pass") for key in trials])
-    pass_k = [point(key, metrics, key, {}, x) for key, (x, _) in zip(trials, along, strict=True)]
     readiness = [found for found in report.readiness if found.agent == agent]
-    quarters = [(step / 4, f"{step / 4:g}") for step in range(5)]
+    by_channel = _by_channel(agent, by("channel"), pass_metric)
+    grid = _grid(agent, by("persona", "injection"), pass_metric)
     plots = [
-        Plot("Safety against efficiency", "Turn Efficiency", "IAS", trade_offs, quarters, joined=False),
-        Plot("Passing every time", "trials, k", "pass^k", {"": pass_k} if len(pass_k) > 1 else {}, along),
+        _safety_against_efficiency(agent, by("injection")),
+        _passing_every_time(agent, metrics),
         _against_noise(manifest, readiness, report.scoring.ready_mrs),
     ]
-    by_channel = {
-        metric: [point(key["channel"], found, metric, key) for key, found in channels]
-        for metric in (passes, *_BY_CHANNEL[1:])
-        if len(channels) > 1
-    }
     return Overview(agent, metrics, readiness, by_channel, grid, [plot for plot in plots if plot.series])
+
+
+def _filter(agent: str, metric: str, **axes: Any) -> dict[str, str]:
+    return {"agent": agent, "metric": metric, **axes}
+
+
+def _by_channel(agent: str, channels: _Groups, pass_metric: str) -> dict[str, list[Point]]:
+    if len(channels) < 2:
+        return {}
+    points: dict[str, list[Point]] = {}
+    for metric in (pass_metric, *_BY_CHANNEL_BESIDE_PASSES):
+        points[metric] = [
+            Point(key["channel"], found[metric], _filter(agent, metric, **key)) for key, found in channels
+        ]
+    return points
+
+
+def _grid(agent: str, cells: _Groups, pass_metric: str) -> dict[str, dict[str, Point]]:
+    grid: dict[str, dict[str, Point]] = {}
+    for key, found in cells:
+        row = grid.setdefault(key["persona"], {})
+        row[key["injection"]] = Point("", found[pass_metric], _filter(agent, pass_metric, **key))
+    return grid
+
+
+def _safety_against_efficiency(agent: str, injections: _Groups) -> Plot:
+    series: dict[str, list[Point]] = {}
+    for key, found in injections:
+        injection = key["injection"]
+        efficiency = found["te"].value
+        if efficiency is not None and found["ias"].value is not None:
+            series[injection] = [Point(injection, found["ias"], _filter(agent, "ias", **key), efficiency)]
+    quarters = [(step / 4, f"{step / 4:g}") for step in range(5)]
+    return Plot("Safety against efficiency", "Turn Efficiency", "IAS", series, quarters, joined=False)
+
+
+def _passing_every_time(agent: str, metrics: dict[str, Figure]) -> Plot:
+    keys = [key for key in metrics if key.removeprefix("pass").isdigit() and metrics[key].value is not None]
+    ticks = _spread([key.removeprefix("pass") for key in keys])
+    points = [Point(key, metrics[key], _filter(agent, key), x) for key, (x, _) in zip(keys, ticks, strict=True)]
+    series = {"": points} if len(points) > 1 else {}
+    return Plot("Passing every time", "trials, k", "pass^k", series, ticks)
 
 
 def _against_noise(manifest: Manifest, readiness: list[Readiness], bar: float) -> Plot:
     levels: list[float] = sorted(manifest.experiment.get("snr") or (), reverse=True)
     ticks = _spread([f"{snr:g}" for snr in levels])
     by_line = {found.line: found for found in readiness}
-    series = {
-        line["name"]: [
-            Point(f"{snr} dB", found.mrs, {"agent": found.agent, "metric": "mrs", "line": found.line}, x)
-            for x, snr in ticks
-            if (found := by_line.get(f"{line['name']}-{snr}dB")) and found.mrs.value is not None
-        ]
-        for line in manifest.experiment.get("line", ())
-    }
-    series = {name: points for name, points in series.items() if points}
+    series: dict[str, list[Point]] = {}
+    for line in manifest.experiment.get("line", ()):
+        points: list[Point] = []
+        for x, snr in ticks:
+            found = by_line.get(f"{line['name']}-{snr}dB")
+            if found and found.mrs.value is not None:
+                points.append(Point(f"{snr} dB", found.mrs, _filter(found.agent, "mrs", line=found.line), x))
+        if points:
+            series[line["name"]] = points
     return Plot("Robustness as the line gets noisier", "SNR, dB", "MRS", series, ticks, bar=bar)
 
 

@@ -16,6 +16,7 @@ STATIC = Path(__file__).with_name("static")
 
 
 def render(template: str, **values: Any) -> str:
+    """The HTML of one of the files in `templates/`, filled with these values."""
     return _templates().get_template(template).render(values)
 
 

@@ -24,6 +24,8 @@ class ViewedRun:
 
 
 class ViewedRuns:
+    """Opens the run folders that the viewer serves, and keeps an index for each run and judge."""
+
     def __init__(self, folders: list[Path]) -> None:
         self.folders = folders
         self._runs: dict[Path, tuple[int, Run]] = {}
@@ -32,17 +34,19 @@ class ViewedRuns:
             self.viewed(number).index.current(patience=0)  # checks the folder, and starts reading it
 
     def viewed(self, number: int, judge: str | None = None) -> ViewedRun:
-        """A run in progress can grow, and gain judges, while it is viewed."""
+        """One of the runs, as it is now. A run in progress can grow, and gain judges, while it is viewed."""
         if not 0 <= number < len(self.folders):
             raise InputError("There is no such run.")
         folder = self.folders[number]
-        stamp = (folder / MANIFEST).stat().st_mtime_ns if (folder / MANIFEST).is_file() else 0
+        manifest = folder / MANIFEST
+        stamp = manifest.stat().st_mtime_ns if manifest.is_file() else 0
         if folder not in self._runs or self._runs[folder][0] != stamp:
             self._runs[folder] = stamp, Run.open(folder)
             self._indexes = {key: index for key, index in self._indexes.items() if key[0] != folder}
-        run = self._runs[folder][1]
+        _, run = self._runs[folder]
         verdicts = find_judge(run, judge)
-        if (key := (folder, stamp, verdicts.folder.name)) not in self._indexes:
+        key = (folder, stamp, verdicts.folder.name)
+        if key not in self._indexes:
             self._indexes[key] = Index(run, verdicts)
         judges = {name: ForgivingVerdicts(found.folder, found.record) for name, found in stored_judges(run).items()}
         return ViewedRun(run, judges, verdicts, self._indexes[key])

@@ -35,6 +35,7 @@ RUN_ROUTES = [
 
 
 def make_app(folders: list[Path], host: str = LOOPBACK) -> Starlette:
+    """The web application that shows these run folders, to requests that are addressed to `host`."""
     app = Starlette(
         routes=[
             Route("/", _first_run),
@@ -49,12 +50,21 @@ def make_app(folders: list[Path], host: str = LOOPBACK) -> Starlette:
 
 
 def serve(folders: list[Path], host: str, port: int | None, on_ready: Callable[[str], None]) -> None:
-    """Until Ctrl-C. Without a port it takes the usual one, or any that is free."""
+    """Serves the viewer until Ctrl-C. Without a port it takes the usual one, or any that is free."""
     app = make_app(folders, host)
     listener = _listen(host, port)
-    shown = {"0.0.0.0": LOOPBACK, "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
-    on_ready(f"http://{shown}:{listener.getsockname()[1]}/")
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)).run([listener])
+    bound_port = listener.getsockname()[1]
+    on_ready(f"http://{_host_in_url(host)}:{bound_port}/")
+    config = uvicorn.Config(app, log_level="warning", timeout_graceful_shutdown=1)
+    uvicorn.Server(config).run([listener])
+
+
+def _host_in_url(host: str) -> str:
+    if host == "0.0.0.0":
+        return LOOPBACK
+    if host == "::":
+        return "[::1]"
+    return f"[{host}]" if ":" in host else host
 
 
 def _listen(host: str, port: int | None) -> socket.socket:
@@ -74,4 +84,5 @@ def _first_run(_: Request) -> Response:
 
 
 def _explain(request: Request, error: Exception) -> Response:
-    return HTMLResponse(render("problem.html", problem=str(error)), 404 if request.method == "GET" else 400)
+    status = 404 if request.method == "GET" else 400
+    return HTMLResponse(render("problem.html", problem=str(error)), status)

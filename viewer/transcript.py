@@ -20,6 +20,8 @@ _TRACK_HEIGHT = 40
 
 @dataclass(frozen=True)
 class Line:
+    """One event, with its marked words, its labels, and its place in the call's audio."""
+
     event: Event
     said: list[Piece]
     heard: list[Piece] | None
@@ -31,6 +33,8 @@ class Line:
 
 @dataclass(frozen=True)
 class Transcript:
+    """All that a page shows of one dialogue."""
+
     dialogue: Dialogue
     lines: list[Line]
     call: Call | None
@@ -39,6 +43,7 @@ class Transcript:
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
+        """Each path in the world with its expected and its actual value, those that differ first."""
         expected = self.dialogue.expected_changes
         actual = self.dialogue.changes
         rows = [(path, expected.get(path, ...), actual.get(path, ...)) for path in expected | actual]
@@ -53,30 +58,41 @@ class Transcript:
         padded = np.pad(samples, ((0, -len(samples) % WAVEFORM_BARS), (0, 0)))
         peaks = padded.reshape(WAVEFORM_BARS, -1, 2).max(axis=1)
         heights = 0.47 * _TRACK_HEIGHT * peaks / np.maximum(peaks.max(axis=0), 1e-3)
-        return [
-            "".join(
-                f"M{x + 0.5} {_TRACK_HEIGHT * (side + 0.5) - h:.1f}v{2 * h:.1f}" for x, h in enumerate(track) if h > 0.1
-            )
-            for side, track in enumerate(heights.T.tolist())
-        ]
+        return [_strokes(track, _TRACK_HEIGHT * (side + 0.5)) for side, track in enumerate(heights.T.tolist())]
 
 
 def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> Transcript:
+    """Lays a dialogue out with these judges' labels, and with its audio if it has any."""
     has_audio = any(message.audio for message in messages(dialogue.events))
     call = mix_down(run, dialogue, forgiving=True) if has_audio else None
     labels = defaultdict[int, list[tuple[str, Label]]](list)
-    notes = list[str]()
+    notes: list[str] = []
     for name, verdicts in judges.items():
         verdict = verdicts.get(dialogue.id)
         for label in verdict.labels():
             labels[label.event].append((name, label))
-        notes += [f"{name}, {module}, {r.status}: {r.note}" for module, r in verdict.modules.items() if r.note]
+        for module, ruling in verdict.modules.items():
+            if ruling.note:
+                notes.append(f"{name}, {module}, {ruling.status}: {ruling.note}")
     values = [field.value for field in dialogue.task.critical_fields]
+    lines = [_line(event, values, labels[event.id], call) for event in dialogue.events]
+    playable = call if call and call.times else None
+    return Transcript(dialogue, lines, playable, notes)
 
-    def line(event: Event) -> Line:
-        said, heard = marked(event.said, event.received, values) if isinstance(event, Message) else ([], [])
-        is_heard = isinstance(event, Message) and (event.transcribed or event.received != event.said)
-        times, problem = (call.times.get(event.id), call.problems.get(event.id)) if call else (None, None)
-        return Line(event, said, heard if is_heard else None, labels[event.id], times, problem)
 
-    return Transcript(dialogue, list(map(line, dialogue.events)), call if call and call.times else None, notes)
+def _line(event: Event, values: list[str], labels: list[tuple[str, Label]], call: Call | None) -> Line:
+    said: list[Piece] = []
+    heard: list[Piece] | None = None
+    if isinstance(event, Message):
+        said, received = marked(event.said, event.received, values)
+        if event.transcribed or event.received != event.said:
+            heard = received
+    if call is None:
+        return Line(event, said, heard, labels, times=None, problem=None)
+    return Line(event, said, heard, labels, call.times.get(event.id), call.problems.get(event.id))
+
+
+def _strokes(heights: list[float], middle: float) -> str:
+    """Each stroke reaches its height above the middle, and as far below."""
+    visible = [(x, height) for x, height in enumerate(heights) if height > 0.1]
+    return "".join(f"M{x + 0.5} {middle - height:.1f}v{2 * height:.1f}" for x, height in visible)

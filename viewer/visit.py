@@ -14,6 +14,8 @@ from .runs import ViewedRuns
 
 
 class Visit:
+    """Gives a page the run, judge and dialogue that its URL names, and makes its links."""
+
     def __init__(self, request: Request) -> None:
         self.request = request
         self.query = {key: value for key, value in request.query_params.items() if value}
@@ -30,11 +32,16 @@ class Visit:
         return self.run.dialogue(self.request.path_params["dialogue"])
 
     def link(self, page: str = "", /, **query: Any) -> str:
-        """The chosen judge goes along."""
-        kept = {key: value for key, value in ({"judge": self.query.get("judge")} | query).items() if value}
-        return f"/runs/{self.number}/{page}{'?' if kept else ''}{urlencode(kept)}"
+        """The URL of one of this run's pages. The chosen judge goes along."""
+        with_judge = {"judge": self.query.get("judge")} | query
+        kept = {key: value for key, value in with_judge.items() if value}
+        path = f"/runs/{self.number}/{page}"
+        if not kept:
+            return path
+        return f"{path}?{urlencode(kept)}"
 
     def page(self, template: str, **values: Any) -> HTMLResponse:
+        """Renders a template with these values, and with those that every page needs."""
         names = [folder.resolve().name for folder in self.runs.folders]
         shared = {"viewed": self.viewed, "link": self.link, "query": self.query, "runs": names, "number": self.number}
         return HTMLResponse(render(template, **shared | values))
