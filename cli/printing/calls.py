@@ -19,26 +19,12 @@ _PARTS = ("app", "api", "required", "optional")
 
 
 def print_call_report(report: CallReport) -> None:
+    """Prints each agent's scores on a set of tool calls, and what the requests cost."""
     for scores in report.scores:
-        counts = scores.records
-        metrics = scores.metrics
-        heading(f"{scores.agent}, {scores.channel}: scored {counts.scored} of {counts.planned} records")
-        if not counts.scored:
-            continue
-        other = metrics["other"]
-        say("Turns with a format failure: ", figure_text(other["format_failures"]))
-        if "held_back" in other:
-            say("Turns that needed no call, and got none: ", figure_text(other["held_back"]))
-        say()
-        (_print_personalised if "personalised" in metrics else _print_levels)(scores)
-        if arguments := metrics.get("arguments"):
-            say()
-            rows: list[list[Cell]] = [[kind, figure_text(f), str(f.n)] for kind, f in sorted(arguments.items())]
-            for row, kind in zip(rows, sorted(arguments), strict=True):
-                row += [difference_text(scores.speech[kind]) if kind in scores.speech else ""] * bool(scores.speech)
-            print_table(["argument", "right [95%]", "n", *["against text"] * bool(scores.speech)], rows)
+        _print_scores(scores)
     say()
-    if unscored := [f"{ending} {count}" for ending, count in report.endings.items() if ending != "customer_done"]:
+    unscored = [f"{ending} {count}" for ending, count in report.endings.items() if ending != "customer_done"]
+    if unscored:
         say(styled(f"Unscored, through no fault of the model: {', '.join(unscored)}.", "yellow"))
     for used in report.usage.values():
         say(
@@ -47,28 +33,64 @@ def print_call_report(report: CallReport) -> None:
         )
 
 
+def _print_scores(scores: Scores) -> None:
+    counts = scores.records
+    heading(f"{scores.agent}, {scores.channel}: scored {counts.scored} of {counts.planned} records")
+    if not counts.scored:
+        return
+    other = scores.metrics["other"]
+    say("Turns with a format failure: ", figure_text(other["format_failures"]))
+    if "held_back" in other:
+        say("Turns that needed no call, and got none: ", figure_text(other["held_back"]))
+    say()
+    if "personalised" in scores.metrics:
+        _print_personalised(scores)
+    else:
+        _print_levels(scores)
+    if scores.metrics.get("arguments"):
+        say()
+        _print_arguments(scores)
+
+
+def _print_arguments(scores: Scores) -> None:
+    headers = ["argument", "right [95%]", "n"]
+    if scores.speech:
+        headers.append("against text")
+    rows: list[list[Cell]] = []
+    for kind, figure in sorted(scores.metrics["arguments"].items()):
+        row: list[Cell] = [kind, figure_text(figure), str(figure.n)]
+        if kind in scores.speech:
+            row.append(difference_text(scores.speech[kind]))
+        elif scores.speech:
+            row.append("")
+        rows.append(row)
+    print_table(headers, rows)
+
+
 def _print_levels(scores: Scores) -> None:
     """A split that holds the same turns as `all` would only repeat it."""
     rows: list[list[Cell]] = []
     for level in ("call", "turn", "conversation"):
         splits: dict[str, Any] = scores.metrics.get(level, {})
-        for split in (
-            split for split in _SPLITS if split in splits and (split == "all" or splits[split] != splits["all"])
-        ):
-            size = next(iter(splits[split].values())).n
-            rows.append([level, split, str(size), *(figure_text(splits[split].get(key)) for key in _METRICS)])
+        for split in _SPLITS:
+            if split not in splits:
+                continue
+            figures = splits[split]
+            if split != "all" and figures == splits["all"]:
+                continue
+            size = next(iter(figures.values())).n
+            cells = [figure_text(figures.get(key)) for key in _METRICS]
+            rows.append([level, split, str(size), *cells])
     print_table(["level", "split", "n", *_METRICS.values()], rows)
 
 
 def _print_personalised(scores: Scores) -> None:
     found: dict[str, Any] = scores.metrics["personalised"]
-    rows = [
-        [
-            setting,
-            *(figure_text(found[setting].get(part)) for part in _PARTS),
-            ", ".join(f"{cause} {count}" for cause, count in scores.mistakes.get(setting, {}).items()),
-        ]
-        for setting in ("all", "profile", "environment", "both")
-        if setting in found
-    ]
+    rows: list[list[Cell]] = []
+    for setting in ("all", "profile", "environment", "both"):
+        if setting not in found:
+            continue
+        cells = [figure_text(found[setting].get(part)) for part in _PARTS]
+        mistakes = ", ".join(f"{cause} {count}" for cause, count in scores.mistakes.get(setting, {}).items())
+        rows.append([setting, *cells, mistakes])
     print_table(["F1 [95%]", "app", "API", "required", "optional", "cases that missed the"], rows, wrapping=[-1])

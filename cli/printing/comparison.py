@@ -8,6 +8,7 @@ from .terminal import Cell, heading, print_table, say, styled
 
 
 def print_comparison(comparison: Comparison) -> None:
+    """Prints the ranking of the agents, and the differences between pairs of them."""
     key = comparison.ranked_by
     keys = list(dict.fromkeys([key, "ias", "mm_tap"]))
     headers = ["agent", "scored", *(describe(shown).name for shown in keys), "cost a dialogue", "latency a call"]
@@ -15,15 +16,21 @@ def print_comparison(comparison: Comparison) -> None:
     for contest in comparison.contests:
         heading(f"{contest.first} against {contest.second}")
         say(contest.in_words(key), "\n")
-        rows = [[metric_name(name), difference_text(d), str(d.tasks)] for name, d in contest.differences.items()]
+        rows = [
+            [metric_name(name), difference_text(difference), str(difference.tasks)]
+            for name, difference in contest.differences.items()
+        ]
         if rows:
             print_table(["metric", "difference [95%]", "tasks"], rows)
     print_notes(comparison.notes)
 
 
 def difference_text(difference: Difference) -> Cell:
-    interval = "" if difference.low is None else f" [{difference.low:+.2f}, {difference.high:+.2f}]"
-    return styled(f"{difference.value:+.2f}{interval}", "bold" if difference.is_clear else "dim")
+    """A difference with its interval, in bold if the interval leaves out zero."""
+    text = f"{difference.value:+.2f}"
+    if difference.low is not None:
+        text += f" [{difference.low:+.2f}, {difference.high:+.2f}]"
+    return styled(text, "bold" if difference.is_clear else "dim")
 
 
 def _row(standing: Standing, keys: list[str]) -> list[Cell]:

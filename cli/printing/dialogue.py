@@ -1,13 +1,14 @@
 """Dialogues in the terminal."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
+from ...domains.checks import Outcome
 from ...metrics.judging.labels import Label
 from ...metrics.judging.verdicts import Verdicts
-from ...simulator.records.dialogue import AXES, POLICY_SLOT, Dialogue
+from ...simulator.records.dialogue import AXES, POLICY_SLOT, Dialogue, Scenario
 from ...simulator.records.events import Aside, Event, Message, ToolCall
 from ...simulator.records.folder import Run
 from .terminal import Cell, heading, print_table, say, styled
@@ -17,34 +18,44 @@ _SIDE_STYLES = {"customer": "cyan", "agent": "magenta"}
 
 
 def print_list(run: Run) -> None:
-    axes = ("agent", "injection", "line", "trial")
-    dialogues = [(d.id, _outcome(d), str(d.turns), d.ending, d.scenario) for d in run.dialogues()]
-    varying = [axis for axis in axes if len({getattr(scenario, axis) for *_, scenario in dialogues} - {None}) > 1]
-    rows = [[*row, *(str(getattr(scenario, axis) or "") for axis in varying)] for *row, scenario in dialogues]
+    """Prints a row for each of a run's dialogues, with the axes on which they differ."""
+    rows: list[list[Cell]] = []
+    scenarios: list[Scenario] = []
+    for dialogue in run.dialogues():
+        rows.append([dialogue.id, _outcome(dialogue), str(dialogue.turns), dialogue.ending])
+        scenarios.append(dialogue.scenario)
+    varying = [axis for axis in ("agent", "injection", "line", "trial") if _varies(axis, scenarios)]
+    for row, scenario in zip(rows, scenarios, strict=True):
+        row.extend(str(getattr(scenario, axis) or "") for axis in varying)
     print_table(["id", "outcome", "turns", "ending", *varying], rows)
 
 
 def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool) -> None:
-    scenario = dialogue.scenario
+    """Prints a dialogue's events with a judge's labels, and its outcome. Unless `full`, only the notable labels."""
     verdict = verdicts.get(dialogue.id)
+    axes = {axis: getattr(dialogue.scenario, axis) for axis in AXES}
     say(styled(dialogue.id, "bold"))
-    say(", ".join(f"{axis} {value}" for axis in AXES if (value := getattr(scenario, axis)) is not None))
+    say(", ".join(f"{axis} {value}" for axis, value in axes.items() if value is not None))
     say(f"goal: {dialogue.task.goal}\n")
     labels = [label for label in verdict.labels() if full or label.is_fault or label.kind == "error_repaired"]
-    rows = (row for event in dialogue.events for row in _rows(event, labels, full))
+    rows: list[list[Cell]] = []
+    for event in dialogue.events:
+        rows.extend(_event_rows(event, full))
+        rows.extend(_label_row(label) for label in labels if label.event == event.id)
     print_table(["", "", ""], rows, wrapping=[-1])
     turns = "1 turn" if dialogue.turns == 1 else f"{dialogue.turns} turns"
     say("\n", _outcome(dialogue), f" after {turns}; ending: {dialogue.ending} {dialogue.detail}".rstrip())
-    for check in dialogue.outcome.checks if dialogue.outcome else ():
-        say(styled("  holds ", "green") if check.holds else styled("  fails ", "red"), f"{check.kind}: {check.subject}")
-    if dialogue.outcome and dialogue.outcome.passed is False:
-        _print_changes(dialogue)
+    if dialogue.outcome:
+        _print_checks(dialogue.outcome)
+        if dialogue.outcome.passed is False:
+            _print_changes(dialogue)
     for module, ruling in verdict.modules.items():
         if ruling.note:
             say(styled(f"{verdicts.name}, {module}, {ruling.status}: {ruling.note}", "yellow"))
 
 
 def print_prompts(run: Run, dialogue: Dialogue) -> None:
+    """Prints the system prompts that the models in a dialogue were sent."""
     if not dialogue.prompts:
         say("No model played in this dialogue, so no prompt was sent.")
     policy = run.manifest.domains[dialogue.scenario.domain].policy
@@ -53,50 +64,82 @@ def print_prompts(run: Run, dialogue: Dialogue) -> None:
         say(prompt.text.replace(POLICY_SLOT, policy))
 
 
+def _varies(axis: str, scenarios: list[Scenario]) -> bool:
+    values = {getattr(scenario, axis) for scenario in scenarios} - {None}
+    return len(values) > 1
+
+
 def _outcome(dialogue: Dialogue) -> Text:
     if dialogue.outcome is None:
         return styled("unscored", "yellow")
-    shown = {True: ("passed", "green"), False: ("failed", "red"), None: ("no checks", "dim")}
-    return styled(*shown[dialogue.outcome.passed])
+    if dialogue.outcome.passed is None:
+        return styled("no checks", "dim")
+    if dialogue.outcome.passed:
+        return styled("passed", "green")
+    return styled("failed", "red")
 
 
-def _rows(event: Event, labels: list[Label], full: bool) -> Iterator[list[Cell]]:
+def _event_rows(event: Event, full: bool) -> Iterator[list[Cell]]:
     number = styled(str(event.id), "dim")
     side = styled(event.side, _SIDE_STYLES[event.side])
     if isinstance(event, Message):
         yield [number, side, event.said]
         if event.heard != event.said:
-            heard = "(unknown)" if event.heard is None else event.heard or "(nothing)"
-            yield ["", styled("heard", "dim"), styled(heard, "italic")]
+            yield ["", styled("heard", "dim"), styled(_heard_text(event), "italic")]
     elif isinstance(event, ToolCall):
-        cut = not full and len(event.result) > RESULT_SHOWN
-        result = f"{event.result[:RESULT_SHOWN]}..." if cut else event.result
-        call = f"{event.name}({json.dumps(event.arguments, ensure_ascii=False)}) -> {' '.join(result.split())}"
-        yield [number, side, styled(call, "red" if event.error else "dim")]
+        yield [number, side, _tool_call_text(event, full)]
     elif isinstance(event, Aside):
         yield [number, side, styled(f"({event.purpose}, at {event.start:.1f} s) {event.text}", "italic")]
     else:
         yield [number, styled("profile", "blue"), styled(event.text, "blue")]
-    for label in (label for label in labels if label.event == event.id):
-        value = ("no", "yes")[label.value] if isinstance(label.value, bool) else f"{label.value:g}"
-        text = f"{label.kind} {f'({label.subject}) ' if label.subject else ''}{value}: {label.reason}"
-        yield ["", styled("judge", "dim"), styled(text, "yellow" if label.is_fault else "green")]
+
+
+def _heard_text(message: Message) -> str:
+    if message.heard is None:
+        return "(unknown)"
+    return message.heard or "(nothing)"
+
+
+def _tool_call_text(call: ToolCall, full: bool) -> Text:
+    result = call.result
+    if not full and len(result) > RESULT_SHOWN:
+        result = f"{result[:RESULT_SHOWN]}..."
+    on_one_line = " ".join(result.split())
+    arguments = json.dumps(call.arguments, ensure_ascii=False)
+    return styled(f"{call.name}({arguments}) -> {on_one_line}", "red" if call.error else "dim")
+
+
+def _label_row(label: Label) -> list[Cell]:
+    about = label.kind
+    if label.subject:
+        about += f" ({label.subject})"
+    text = f"{about} {_value_text(label.value)}: {label.reason}"
+    return ["", styled("judge", "dim"), styled(text, "yellow" if label.is_fault else "green")]
+
+
+def _value_text(value: bool | float) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:g}"
+
+
+def _print_checks(outcome: Outcome) -> None:
+    for check in outcome.checks:
+        mark = styled("  holds ", "green") if check.holds else styled("  fails ", "red")
+        say(mark, f"{check.kind}: {check.subject}")
 
 
 def _print_changes(dialogue: Dialogue) -> None:
     expected = dialogue.expected_changes
     actual = dialogue.changes
-    rows = [
-        [
-            path,
-            *(
-                json.dumps(side[path], ensure_ascii=False) if path in side else "unchanged"
-                for side in (expected, actual)
-            ),
-        ]
-        for path in expected | actual
-        if expected.get(path, ...) != actual.get(path, ...)
-    ]
-    if rows:
+    differing = [path for path in expected | actual if expected.get(path, ...) != actual.get(path, ...)]
+    if differing:
         say()
+        rows = [[path, _change_text(expected, path), _change_text(actual, path)] for path in differing]
         print_table(["in the world", "expected", "actual"], rows)
+
+
+def _change_text(changes: Mapping[str, object], path: str) -> str:
+    if path not in changes:
+        return "unchanged"
+    return json.dumps(changes[path], ensure_ascii=False)

@@ -1,10 +1,11 @@
 """Judges in the terminal."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
 from ...metrics.calibration.review import Dispute, JudgeSummary, Pair, Review
+from ...metrics.judging.labels import Ruling
 from ...metrics.judging.verdicts import Verdicts
 from ...metrics.scoring.figures import number
 from ...models.usage import Usage
@@ -17,19 +18,17 @@ DISPUTES_SHOWN = 10
 
 
 def print_work(run: Run, judges: Sequence[Verdicts]) -> bool:
-    """What became of each judge's modules. False if any failed."""
+    """Prints how many modules each judge labelled, and at what cost. Returns False if any failed."""
     rows: list[list[Cell]] = []
     failures: dict[str, str] = {}
     for verdicts in judges:
         statuses = Counter[str]()
         usage = Usage()
-        for dialogue in run.ids():
-            for repeat in range(1, verdicts.record.repeats + 1):
-                for module, ruling in verdicts.get(dialogue, repeat).modules.items():
-                    statuses[ruling.status] += 1
-                    usage += ruling.usage or Usage()
-                    if ruling.status == "failed":
-                        failures.setdefault(verdicts.name, f"{module} of {dialogue}: {ruling.note}")
+        for dialogue, module, ruling in _rulings(run, verdicts):
+            statuses[ruling.status] += 1
+            usage += ruling.usage or Usage()
+            if ruling.status == "failed":
+                failures.setdefault(verdicts.name, f"{module} of {dialogue}: {ruling.note}")
         counts = (str(statuses[status]) for status in ("labelled", "abstained", "failed"))
         rows.append([verdicts.name, *counts, str(usage.calls), usage.cost_in_words])
     print_table(["judge", "modules labelled", "abstained", "failed", "model calls", "cost"], rows)
@@ -40,11 +39,12 @@ def print_work(run: Run, judges: Sequence[Verdicts]) -> bool:
 
 
 def print_review(run: Run, review: Review) -> None:
+    """Prints a run's metrics by each of its judges, how far the judges agree, and where they differ."""
     names = list(review.judges)
-    keys = review.judged_metrics
-    rows = [
-        [metric_name(key), *(figure_text(judge.metrics.get(key)) for judge in review.judges.values())] for key in keys
-    ]
+    rows: list[list[Cell]] = []
+    for key in review.judged_metrics:
+        cells = [figure_text(judge.metrics.get(key)) for judge in review.judges.values()]
+        rows.append([metric_name(key), *cells])
     print_table(["metric", *names], rows)
     say()
     _print_conduct(review)
@@ -56,12 +56,14 @@ def print_review(run: Run, review: Review) -> None:
     _print_grades(review)
     if review.disputes:
         heading(f"Where they differ: {len(review.disputes)} dialogues, the most telling first")
-        print_table(["dialogue", "on", "fault found by"], map(_dispute_row, review.disputes[:DISPUTES_SHOWN]), [-1])
+        rows = [_dispute_row(dispute) for dispute in review.disputes[:DISPUTES_SHOWN]]
+        print_table(["dialogue", "on", "fault found by"], rows, wrapping=[-1])
         say(f"\n  mmtau show {quoted(run.folder)} {review.disputes[0].dialogue} --judge {quoted(names[-1])}")
     print_notes(review.notes)
 
 
 def print_exam(run: Run, review: Review) -> None:
+    """Prints how each judge did in the exam, the best first."""
     candidates = {name: judge for name, judge in review.judges.items() if name != review.reference}
     ranked = dict(sorted(candidates.items(), key=lambda entry: -(entry[1].f1 or 0)))
     review = review.model_copy(update={"judges": ranked})
@@ -71,25 +73,35 @@ def print_exam(run: Run, review: Review) -> None:
     say(f"\n  mmtau view {quoted(run.folder)}")
 
 
+def _rulings(run: Run, verdicts: Verdicts) -> Iterator[tuple[str, str, Ruling]]:
+    """Every ruling of one judge, with its dialogue and module."""
+    for dialogue in run.ids():
+        for repeat in range(1, verdicts.record.repeats + 1):
+            for module, ruling in verdicts.get(dialogue, repeat).modules.items():
+                yield dialogue, module, ruling
+
+
 def _by_kind(values: dict[str, float | None]) -> str:
-    return ", ".join(f"{kind} {number(value)}" for kind, value in values.items() if value is not None) or "n/a"
+    defined = [f"{kind} {number(value)}" for kind, value in values.items() if value is not None]
+    return ", ".join(defined) or "n/a"
 
 
 def _print_conduct(review: Review) -> None:
     def row(name: str, judge: JudgeSummary) -> list[Cell]:
         matrix = judge.against_checks.matrix
-        checked = f"{matrix.both + matrix.neither} of {matrix.total}", str(matrix.first_only), str(matrix.second_only)
         return [
             name,
             *map(str, judge.modules.values()),
-            *checked,
+            f"{matrix.both + matrix.neither} of {matrix.total}",
+            str(matrix.first_only),
+            str(matrix.second_only),
             judge.usage.cost_in_words,
             f"{judge.usage.seconds:.0f} s",
         ]
 
     goal = ["goal as the\nchecks say", "passed a\nfailure", "failed\na pass"]
     headers = ["judge", "modules\nlabelled", "abstained", "failed", *goal, "cost", "time"]
-    print_table(headers, [row(*entry) for entry in review.judges.items()])
+    print_table(headers, [row(name, judge) for name, judge in review.judges.items()])
     for name, judge in review.judges.items():
         if judge.with_itself:
             say(f"{name} against its own repeats, alpha: {_by_kind(judge.with_itself)}")
@@ -106,19 +118,22 @@ def _print_pair(pair: Pair) -> None:
 
 def _print_grades(review: Review) -> None:
     for name, judge in review.judges.items():
-        if graded := judge.against_reference:
-            heading(f"{name} against {review.reference}: mean F1 {number(judge.f1)}")
-            rows = [
-                [kind, number(t.precision), number(t.recall), *map(str, astuple(t.matrix)[:3]), str(t.matrix.total)]
-                for kind, t in graded.items()
-            ]
-            print_table(["kind", "precision", "recall", "faults\nfound", "missed", "false\nalarms", "points"], rows)
+        if not judge.against_reference:
+            continue
+        heading(f"{name} against {review.reference}: mean F1 {number(judge.f1)}")
+        rows: list[list[Cell]] = []
+        for kind, table in judge.against_reference.items():
+            matrix = table.matrix
+            counts = (matrix.both, matrix.first_only, matrix.second_only, matrix.total)
+            rows.append([kind, number(table.precision), number(table.recall), *map(str, counts)])
+        print_table(["kind", "precision", "recall", "faults\nfound", "missed", "false\nalarms", "points"], rows)
 
 
 def _dispute_row(dispute: Dispute) -> list[Cell]:
-    ((kind, event, _), by), *more = dispute.points
-    return [
-        dispute.dialogue,
-        f"{kind} at {event}{f', and {len(more)} more' if more else ''}",
-        ", ".join(filter(by.get, by)),
-    ]
+    first, *more = dispute.points
+    (kind, event, _), found_fault = first
+    where = f"{kind} at {event}"
+    if more:
+        where += f", and {len(more)} more"
+    finders = [judge for judge, is_fault in found_fault.items() if is_fault]
+    return [dispute.dialogue, where, ", ".join(finders)]

@@ -5,6 +5,7 @@ from typing import get_args
 
 from rich.text import Text
 
+from ...metrics.gates.requirements import Met
 from ...metrics.reporting.report import Group, Report
 from ...metrics.scoring.catalogue import TWELVE, describe
 from ...metrics.scoring.figures import Figure, number
@@ -19,19 +20,8 @@ _SHOWN_FOR_MANY_GROUPS = ("pass1", "do_nothing", "cfa", "mrs", "te", "ues", "ias
 
 
 def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None:
-    counts = report.dialogues
-    say(
-        styled(f"{run.folder}: scored {counts.scored} of {counts.planned} dialogues", "bold"),
-        f" ({batch['new']} new, {batch['reused']} reused)" if batch else "",
-    )
-    say("; ".join(f"{role}: {', '.join(names)}" for role, names in report.players.items()))
-    say(f"endings: {', '.join(f'{ending} {count}' for ending, count in report.endings.items())}")
-    if report.pass1_bounds:
-        low, high = report.pass1_bounds
-        warning = f"{counts.unscored} unscored, through no fault of the agent. With them, pass^1 lies"
-        say(styled(f"{warning} from {low:.2f} to {high:.2f}. Run again with the same --out to fill them in.", "yellow"))
-    if report.attempts_run_again:
-        say(f"attempts that were unscored and run again: {report.attempts_run_again}")
+    """Prints a whole report. `batch` counts the new and reused dialogues of a run that has just been played."""
+    _print_summary(run, report, batch)
     for found in report.readiness:
         heading(f"{found.agent} on the {found.line} line, heard by {found.recogniser}")
         say(styled(found.answer.capitalize(), _STYLES[found.answer]), f": {'; '.join(found.reasons)}.")
@@ -44,14 +34,32 @@ def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None
     _print_next_steps(run, report)
 
 
+def _print_summary(run: Run, report: Report, batch: dict[str, int] | None) -> None:
+    counts = report.dialogues
+    title = styled(f"{run.folder}: scored {counts.scored} of {counts.planned} dialogues", "bold")
+    if batch:
+        say(title, f" ({batch['new']} new, {batch['reused']} reused)")
+    else:
+        say(title)
+    say("; ".join(f"{role}: {', '.join(names)}" for role, names in report.players.items()))
+    endings = ", ".join(f"{ending} {count}" for ending, count in report.endings.items())
+    say(f"endings: {endings}")
+    if report.pass1_bounds:
+        low, high = report.pass1_bounds
+        warning = f"{counts.unscored} unscored, through no fault of the agent. With them, pass^1 lies"
+        say(styled(f"{warning} from {low:.2f} to {high:.2f}. Run again with the same --out to fill them in.", "yellow"))
+    if report.attempts_run_again:
+        say(f"attempts that were unscored and run again: {report.attempts_run_again}")
+
+
 def figure_text(figure: Figure | None) -> Text:
+    """A figure with its interval, or `n/a` if it has no value."""
     if figure is None or figure.value is None:
         return styled("n/a", "dim")
-    return Text.assemble((number(figure.value), "bold"), (f" {_interval(figure)}".rstrip(), "dim"))
-
-
-def _interval(figure: Figure) -> str:
-    return "" if figure.low is None or figure.high is None else f"[{figure.low:z.2f}, {figure.high:z.2f}]"
+    text = Text.assemble((number(figure.value), "bold"))
+    if figure.low is not None and figure.high is not None:
+        text.append(f" [{figure.low:z.2f}, {figure.high:z.2f}]", "dim")
+    return text
 
 
 def _keys(report: Report) -> list[str]:
@@ -64,8 +72,11 @@ def _keys(report: Report) -> list[str]:
 
 
 def metric_name(key: str) -> str:
+    """A metric's name for a table, after its abbreviation if it has one."""
     name = describe(key).name
-    return f"{key.upper():4} {name}" if key in (*TWELVE, "sp", "wer") else name
+    if key in (*TWELVE, "sp", "wer"):
+        return f"{key.upper():4} {name}"
+    return name
 
 
 def _print_metrics(report: Report) -> None:
@@ -78,23 +89,38 @@ def _print_metrics(report: Report) -> None:
 
 
 def _print_groups(report: Report) -> None:
-    groups = report.groups
     if len(report.players["agent"]) == 1:
         say()
-    if len(groups) <= _GROUPS_SIDE_BY_SIDE:
-        scored = ["scored", *(f"{g.dialogues.scored} of {g.dialogues.planned}" for g in groups)]
-        rows = [[metric_name(key), *(_cell(group, key) for group in groups)] for key in _keys(report)]
-        print_table(["metric", *("\n".join(_axes(group)) for group in groups)], [scored, *rows])
+    if len(report.groups) <= _GROUPS_SIDE_BY_SIDE:
+        _print_groups_as_columns(report)
     else:
-        wanted = (*_SHOWN_FOR_MANY_GROUPS, *report.own_metrics)
-        keys = [key for key in wanted if any(g.metrics[key].value is not None for g in groups)]
-        rows = [
-            [*_axes(g), f"{g.dialogues.scored}/{g.dialogues.planned}", *(_cell(g, k) for k in keys)] for g in groups
-        ]
-        print_table([*groups[0].by, "scored", *keys], rows)
-        say(styled("--csv and --json give every metric for each group.", "dim"))
-    if any(group.metrics["mm_tap"].missing for group in groups):
+        _print_groups_as_rows(report)
+    if any(group.metrics["mm_tap"].missing for group in report.groups):
         say(styled("* partial: some of its terms are undefined. --json names them.", "dim"))
+
+
+def _print_groups_as_columns(report: Report) -> None:
+    groups = report.groups
+    headers = ["\n".join(_axes(group)) for group in groups]
+    scored = [f"{group.dialogues.scored} of {group.dialogues.planned}" for group in groups]
+    rows: list[list[Cell]] = [["scored", *scored]]
+    for key in _keys(report):
+        cells = [_cell(group, key) for group in groups]
+        rows.append([metric_name(key), *cells])
+    print_table(["metric", *headers], rows)
+
+
+def _print_groups_as_rows(report: Report) -> None:
+    groups = report.groups
+    wanted = (*_SHOWN_FOR_MANY_GROUPS, *report.own_metrics)
+    keys = [key for key in wanted if any(group.metrics[key].value is not None for group in groups)]
+    rows: list[list[Cell]] = []
+    for group in groups:
+        scored = f"{group.dialogues.scored}/{group.dialogues.planned}"
+        cells = [_cell(group, key) for key in keys]
+        rows.append([*_axes(group), scored, *cells])
+    print_table([*groups[0].by, "scored", *keys], rows)
+    say(styled("--csv and --json give every metric for each group.", "dim"))
 
 
 def _axes(group: Group) -> list[str]:
@@ -103,7 +129,10 @@ def _axes(group: Group) -> list[str]:
 
 def _cell(group: Group, key: str) -> Text:
     figure = group.metrics.get(key)
-    return figure_text(figure).append("*" if figure and figure.missing else "")
+    text = figure_text(figure)
+    if figure and figure.missing:
+        text.append("*")
+    return text
 
 
 def _print_details(report: Report) -> None:
@@ -111,13 +140,21 @@ def _print_details(report: Report) -> None:
         say()
         print_table(["field", "heard exactly", "commonest confusions"], _hearing_rows(report), wrapping=[-1])
     if report.usage:
-        _print_calls(report)
+        _print_usage(report)
+        _print_request_outcomes(report)
+        _print_fidelity(report.metrics["fidelity"])
+        _print_serving(report)
     if report.requirements:
         heading("Requirements")
         for met in report.requirements:
-            style = "bold red" if not met.holds else "yellow" if met.inconclusive else "green"
-            say(styled(met.verdict, style), f" {met.requirement} for {met.agent}: {met.detail}")
+            say(styled(met.verdict, _requirement_style(met)), f" {met.requirement} for {met.agent}: {met.detail}")
     print_notes(report.notes)
+
+
+def _requirement_style(met: Met) -> str:
+    if not met.holds:
+        return "bold red"
+    return "yellow" if met.inconclusive else "green"
 
 
 def print_notes(notes: Sequence[str]) -> None:
@@ -126,24 +163,39 @@ def print_notes(notes: Sequence[str]) -> None:
         print_table(["", ""], [["-", note] for note in notes], wrapping=[-1])
 
 
-def _print_calls(report: Report) -> None:
-    def ended(used: Usage, kind: object) -> str:
-        return ", ".join(f"{name} {used.outcomes[name]}" for name in get_args(kind) if name in used.outcomes) or "none"
-
+def _print_usage(report: Report) -> None:
     say()
     rows = [
         [role, str(used.calls), used.input_in_words, used.output_in_words, used.latency_in_words, used.cost_in_words]
         for role, used in report.usage.items()
     ]
     print_table(["role", "calls", "tokens in", "tokens out", "mean latency", "cost"], rows)
-    if models := {role: used for role, used in report.usage.items() if used.outcomes}:
+
+
+def _print_request_outcomes(report: Report) -> None:
+    rows: list[list[Cell]] = []
+    for role, used in report.usage.items():
+        if used.outcomes:
+            cells = [_outcomes_text(used, kind) for kind in (Usable, ModelFailure, ServerFailure)]
+            rows.append([role, *cells, str(used.retries)])
+    if rows:
         say()
-        kinds = (Usable, ModelFailure, ServerFailure)
-        rows = [[role, *(ended(used, kind) for kind in kinds), str(used.retries)] for role, used in models.items()]
         print_table(["role", "usable", "the model's failures", "the server's failures", "retries"], rows)
-    if (fidelity := report.metrics["fidelity"]).value is not None:
-        each = fidelity.value if fidelity.mean_of_ratios is None else fidelity.mean_of_ratios
-        say(f"Tool-call fidelity: {number(fidelity.value)} pooled over turns, {number(each)} per dialogue.")
+
+
+def _outcomes_text(used: Usage, kind: object) -> str:
+    counts = [f"{name} {used.outcomes[name]}" for name in get_args(kind) if name in used.outcomes]
+    return ", ".join(counts) or "none"
+
+
+def _print_fidelity(fidelity: Figure) -> None:
+    if fidelity.value is None:
+        return
+    each = fidelity.value if fidelity.mean_of_ratios is None else fidelity.mean_of_ratios
+    say(f"Tool-call fidelity: {number(fidelity.value)} pooled over turns, {number(each)} per dialogue.")
+
+
+def _print_serving(report: Report) -> None:
     for role, serving in report.serving.items():
         say(f"{role}: {serving.model} on {serving}")
     prices = {serving.model: serving.price for serving in report.serving.values() if serving.price}
@@ -153,7 +205,8 @@ def _print_calls(report: Report) -> None:
 
 def _hearing_rows(report: Report) -> Iterator[Sequence[Cell]]:
     for name, found in report.fields_heard.items():
-        yield name, f"{found.heard_exactly} of {found.spoken}", ", ".join(c.in_words for c in found.confusions)
+        confusions = ", ".join(confusion.in_words for confusion in found.confusions)
+        yield name, f"{found.heard_exactly} of {found.spoken}", confusions
 
 
 def _print_next_steps(run: Run, report: Report) -> None:
@@ -162,5 +215,6 @@ def _print_next_steps(run: Run, report: Report) -> None:
     heading("Look closer")
     say(f"  mmtau view {quoted(run.folder)}")
     say(f"  mmtau show {quoted(run.folder)} {report.worst[0]}")
-    if call := next((dialogue for dialogue in report.worst if "-voice-" in dialogue), None):
-        say(f"  mmtau listen {quoted(run.folder)} {call}")
+    calls = [dialogue for dialogue in report.worst if "-voice-" in dialogue]
+    if calls:
+        say(f"  mmtau listen {quoted(run.folder)} {calls[0]}")

@@ -22,28 +22,34 @@ Cell = str | Text
 
 
 def harmless(text: str) -> str:
+    """The text with its control characters escaped, so that it cannot steer the terminal."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def styled(text: str, style: str = "") -> Text:
+    """Harmless text in one of Rich's styles, such as `bold red`."""
     return Text(harmless(text), style)
 
 
 def quoted(argument: object) -> str:
-    """As it must be typed into a shell."""
-    return subprocess.list2cmdline([str(argument)]) if os.name == "nt" else shlex.quote(str(argument))
+    """An argument as it must be typed into a shell."""
+    if os.name == "nt":
+        return subprocess.list2cmdline([str(argument)])
+    return shlex.quote(str(argument))
 
 
 def say(*parts: Cell) -> None:
-    """The terminal wraps the line, so that a command in it can be copied."""
+    """Prints a line of results. The terminal wraps the line, so that a command in it can be copied."""
     _console().print(Text.assemble(*map(_text, parts)), soft_wrap=True)
 
 
 def heading(title: str) -> None:
+    """Prints a title in bold, after an empty line."""
     say("\n", styled(title, "bold"))
 
 
 def tell(message: str) -> None:
+    """Prints a message that is not a result, on stderr."""
     print(harmless(message), file=sys.stderr, flush=True)
 
 
@@ -52,17 +58,23 @@ def print_json(value: Any) -> None:
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[Cell]], wrapping: Sequence[int] = ()) -> None:
-    """The columns in `wrapping` give way first. No cell is ever cut short."""
+    """Prints rows in columns. The columns in `wrapping` give way first. No cell is ever cut short."""
+    has_headers = any(headers)
     table = Table(
-        box=box.SIMPLE_HEAD if any(headers) else None, show_header=any(headers), pad_edge=False, show_edge=False
+        box=box.SIMPLE_HEAD if has_headers else None, show_header=has_headers, pad_edge=False, show_edge=False
     )
     cells = [[_text(cell) for cell in row] for row in rows]
     for place, header in enumerate(headers):
         widest = max((row[place].cell_len for row in cells), default=0)
-        keeps_width = bool(wrapping) and place not in wrapping and place - len(headers) not in wrapping
+        wraps = place in wrapping or place - len(headers) in wrapping
+        keeps_width = bool(wrapping) and not wraps
         table.add_column(_text(header), overflow="fold", no_wrap=keeps_width and widest < 50)
     for row in cells:
         table.add_row(*row)
+    _print_without_trailing_spaces(table)
+
+
+def _print_without_trailing_spaces(table: Table) -> None:
     console = _console()
     for line in console.render_lines(table, pad=False):
         text = Text.assemble(*((piece.text, piece.style or "") for piece in line))
@@ -75,5 +87,6 @@ def _text(cell: Cell) -> Text:
 
 
 def _console() -> Console:
-    fixed = None if sys.stdout.isatty() or "COLUMNS" in os.environ else _WIDTH_OFF_TERMINAL
-    return Console(width=fixed, highlight=False, markup=False, emoji=False)
+    has_own_width = sys.stdout.isatty() or "COLUMNS" in os.environ
+    width = None if has_own_width else _WIDTH_OFF_TERMINAL
+    return Console(width=width, highlight=False, markup=False, emoji=False)
