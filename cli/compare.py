@@ -25,4 +25,7 @@ def compare(
 
     runs = [Run.open(folder) for folder in (run, other) if folder]
     found = comparison.compare([(opened, find_judge(opened, judge)) for opened in runs], on)
-    (print_json if json else print_comparison)(found)
+    if json:
+        print_json(found)
+    else:
+        print_comparison(found)

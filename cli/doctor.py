@@ -1,9 +1,12 @@
 """mmtau doctor"""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from . import options as o
 from .options import flag
+
+if TYPE_CHECKING:
+    from ..models.doctor import Diagnosis
 
 
 def doctor(
@@ -18,12 +21,12 @@ def doctor(
     import asyncio
 
     from ..inputs.forms import validate
-    from ..models.doctor import Diagnosis, diagnose
+    from ..models.doctor import diagnose
     from ..models.roles import Role
     from .printing.progress import telling_of_limits
-    from .printing.terminal import heading, print_json, print_table, say, styled
+    from .printing.terminal import print_json
 
-    async def examine() -> Diagnosis:
+    async def examine() -> "Diagnosis":
         model = validate(Role, {"model": agent, "api": api}, "--agent").connect()
         try:
             return await diagnose(model)
@@ -33,12 +36,22 @@ def doctor(
     with telling_of_limits():
         found = asyncio.run(examine())
     if json:
-        return print_json(found)
+        print_json(found)
+    else:
+        _print_diagnosis(found)
+
+
+def _print_diagnosis(found: "Diagnosis") -> None:
+    from .printing.terminal import heading, print_table, say, styled
+
     marks = {True: styled("ok", "green"), False: styled("NO", "bold red"), None: styled("?", "yellow")}
     say(styled(f"{found.serving.model} on {found.serving}", "bold"), "\n")
-    print_table(["", "", ""], [[marks[f.fine], f.question, f.detail] for f in found.findings], wrapping=[-1])
+    rows = [[marks[finding.fine], finding.question, finding.detail] for finding in found.findings]
+    print_table(["", "", ""], rows, wrapping=[-1])
     heading("Three requests that need a tool call")
-    ended = {name: ", ".join(f"{how} {count}" for how, count in c.items()) for name, c in found.protocols.items()}
+    ended: dict[str, str] = {}
+    for protocol, outcomes in found.protocols.items():
+        ended[protocol] = ", ".join(f"{outcome} {count}" for outcome, count in outcomes.items())
     print_table(["", ""], ended.items())
     heading("Advice")
-    return say("\n".join(found.advice))
+    say("\n".join(found.advice))

@@ -30,7 +30,11 @@ def import_(
         "irreversible": irreversible,
         "hand_over": hand_over,
     }
-    run = import_run(file, out, {tool: effect for effect in named for tool in split_commas(named[effect] or ())}, agent)
+    effects: dict[str, Effect] = {}
+    for effect, names in named.items():
+        for name in split_commas(names or ()):
+            effects[name] = effect
+    run = import_run(file, out, effects, agent)
     asyncio.run(judge(run))
     tools = next(iter(run.manifest.domains.values())).tools
     say(f"Imported {run.manifest.planned} dialogues into {out}.")

@@ -19,7 +19,8 @@ def init(
     from .printing.terminal import quoted, say
 
     written = scaffold(folder, policy, tools, backend)
-    where = quoted(folder if folder.name != str(folder) else f"./{folder}")
+    is_bare_name = folder.name == str(folder)
+    where = quoted(f"./{folder}" if is_bare_name else folder)
     say(f"Wrote {', '.join(written)} in {folder}. Edit them, then:\n")
     say(f"  mmtau tasks --domain {where} --check")
     say(f"  mmtau run {quoted(folder / 'experiment.yaml')}")

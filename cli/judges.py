@@ -48,16 +48,22 @@ def judges(
     if run:
         opened = Run.open(run)
         if sample:
-            return print(as_csv(sheet(opened, draw_sample(opened, sample))), end="")
+            rows = sheet(opened, draw_sample(opened, sample))
+            print(as_csv(rows), end="")
+            return
         found = _review_run(opened, split_commas(judge or ()), reference)
     else:
         modules = [choose(name, EXAMINED, "module") for name in split_commas(module or EXAMINED)]
         opened, truth, ids = set_exam(out or Path("runs", f"exam-{seed}"), seed)
         candidates = judge_with_progress(opened, judge, concurrency, (), repeats, ids[:limit], modules)
-        found = review(opened, {verdicts.name: verdicts for verdicts in (truth, *candidates)}, TRUTH, ids[:limit])
+        by_name = {verdicts.name: verdicts for verdicts in (truth, *candidates)}
+        found = review(opened, by_name, TRUTH, ids[:limit])
     if json:
-        return print_json(found)
-    return (print_exam if exam else print_review)(opened, found)
+        print_json(found)
+    elif exam:
+        print_exam(opened, found)
+    else:
+        print_review(opened, found)
 
 
 def _review_run(run: "Run", names: list[str], reference: str | None) -> "Review":
@@ -67,5 +73,8 @@ def _review_run(run: "Run", names: list[str], reference: str | None) -> "Review"
 
     wanted = [judge_or_labels(run, name).folder for name in names]
     truth = judge_or_labels(run, reference).folder if reference else None
-    judges = {name: v for name, v in stored_judges(run).items() if v.folder in (*wanted, truth) or not names}
-    return review(run, judges, next((name for name, verdicts in judges.items() if verdicts.folder == truth), None))
+    judges = stored_judges(run)
+    if names:
+        judges = {name: verdicts for name, verdicts in judges.items() if verdicts.folder in (*wanted, truth)}
+    reference_name = next((name for name, verdicts in judges.items() if verdicts.folder == truth), None)
+    return review(run, judges, reference_name)

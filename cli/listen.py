@@ -31,9 +31,10 @@ def listen(
         tell(f"Playing {call.seconds:.0f} s. Ctrl-C stops it.")
         if _play(path):
             path.unlink()
-            return path.parent.rmdir()
+            path.parent.rmdir()
+            return
         tell("No audio player works here, so the call was saved instead.")
-    return say(f"Saved {call.seconds:.0f} s to {path}")
+    say(f"Saved {call.seconds:.0f} s to {path}")
 
 
 def _play(path: Path) -> bool:
@@ -46,7 +47,9 @@ def _play(path: Path) -> bool:
 
         winsound.PlaySound(str(path), winsound.SND_FILENAME)
         return True
-    for player in (player for player in _PLAYERS if shutil.which(player[0])):
+    for player in _PLAYERS:
+        if not shutil.which(player[0]):
+            continue
         played = subprocess.run([*player, path], capture_output=True, check=False)
         if not played.returncode and not played.stderr:  # ffplay exits with 0 even with no sound device
             return True

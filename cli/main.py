@@ -53,8 +53,10 @@ def about(
 
 
 def main() -> None:
+    """Runs the `mmtau` command, and turns bad input into a short message and an exit status."""
     for stream in (sys.stdout, sys.stderr):
-        getattr(stream, "reconfigure", dict)(errors="backslashreplace")  # a dialogue may be in any script
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="backslashreplace")  # a dialogue may be in any script
     try:
         app(prog_name="mmtau")
     except BrokenPipeError:

@@ -24,7 +24,8 @@ def show(
 
     opened = Run.open(run)
     if dialogue is None:
-        return print_list(opened)
+        print_list(opened)
+        return
     found = opened.find(dialogue)
     if json:
         print_json(found)
@@ -32,4 +33,3 @@ def show(
         print_prompts(opened, found)
     else:
         print_dialogue(opened, found, find_judge(opened, judge), full)
-    return None

@@ -26,16 +26,20 @@ def tasks(
     from .printing.terminal import print_json
 
     domains = Experiment(**o.given(domain=domain, data=data, split=split)).load_domains()
-    chosen = [(own, each) for own in domains for each in own.tasks if task in (None, each.id)]
+    every_task = [(own, each) for own in domains for each in own.tasks]
+    chosen = [(own, each) for own, each in every_task if task is None or each.id == task]
     if not chosen:
-        raise InputError(f"Unknown task {task!r}. {suggest(task or '', (t.id for d in domains for t in d.tasks))}")
+        ids = [each.id for _, each in every_task]
+        raise InputError(f"Unknown task {task!r}. {suggest(task or '', ids)}")
     if check:
         findings = [(own.name, finding) for own, each in chosen for finding in audit(own, each)]
         if json:
             print_json([{"domain": name} | asdict(finding) for name, finding in findings])
         else:
             print_findings(findings, len(chosen))
-        raise Exit(o.REQUIREMENT_FAILED if any(finding.kind != "no_checks" for _, finding in findings) else 0)
+        if any(finding.kind != "no_checks" for _, finding in findings):
+            raise Exit(o.REQUIREMENT_FAILED)
+        raise Exit(0)
     if json:
         print_json([{"domain": own.name} | each.model_dump(mode="json") for own, each in chosen])
     elif task:

@@ -25,9 +25,10 @@ def view(
 
     def announce(address: str) -> None:
         print(address, flush=True)
-        tell(
-            "Ctrl-C stops the viewer." if host == "127.0.0.1" else "Anyone who can reach this port can read and label."
-        )
+        if host == "127.0.0.1":
+            tell("Ctrl-C stops the viewer.")
+        else:
+            tell("Anyone who can reach this port can read and label.")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
