@@ -45,7 +45,7 @@ def run(
     snr: o.Snr = None,
     tts: o.Tts = None,
     asr: o.Asr = None,
-    judge_dialogue: Annotated[str | None, flag("Who is transcribed: customer (the default) or both.", "WHO")] = None,
+    hear: Annotated[str | None, flag("Who is transcribed: customer (the default) or both.", "WHO")] = None,
     send_audio: Annotated[bool, switch("--send-audio", "The agent gets audio, and does its own recognition.")] = False,
     tools_at: Annotated[
         str | None, flag("Where agents reach the tools over MCP. Default: 127.0.0.1.", "HOST[:PORT]")
