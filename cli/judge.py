@@ -59,6 +59,7 @@ def judge_with_progress(
     from ..inputs.forms import AnyCase, split_commas, validate
     from ..metrics.calibration.people import import_labels, is_labels_file
     from ..metrics.judging.runner import DEFAULT_CONCURRENCY, judge_all, open_judges
+    from ..metrics.scoring.own_metrics import load_metrics
     from ..models.messages import Api
     from ..models.roles import read_roles
     from ..simulator.records.folder import sole_writer
@@ -75,7 +76,7 @@ def judge_with_progress(
         async with AsyncExitStack() as stack:
             with telling_of_limits():
                 resumed = None if up_to_date else run.folder
-                judges = await stack.enter_async_context(open_judges(roles, metrics, repeats, resumed))
+                judges = await stack.enter_async_context(open_judges(roles, load_metrics(metrics), repeats, resumed))
             labelled = [import_labels(run, Path(name)) for name in named if is_labels_file(name)]
             runners = judges.runners(run, modules, up_to_date)
             warn_of_shutdowns(runner.verdicts.record.serving for runner in runners)

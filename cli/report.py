@@ -46,8 +46,9 @@ def report(
     from ..inputs.errors import InputError
     from ..inputs.forms import split_commas
     from ..metrics.calibration.people import judge_or_labels
-    from ..metrics.judging.runner import add_metrics
-    from ..metrics.reporting.report import scoring_of, summarise, tallies_of
+    from ..metrics.judge_run import add_metrics
+    from ..metrics.reporting.report import summarise
+    from ..metrics.scoring.tallying import scoring_of, tallies_of
     from ..simulator import Run
     from .printing.paper import print_paper_tables
     from .printing.terminal import tell
@@ -95,7 +96,10 @@ def for_ci(
     from ..simulator import Run
     from ..simulator.records.folder import write_whole
 
-    report = against(report, run, verdicts, tallies, Run.open(saved)) if saved else report
+    if saved:
+        met, notes = against(Run.open(saved), run, verdicts, tallies, report.scoring)
+        added = {"requirements": (*report.requirements, *met), "notes": (*report.notes, *notes)}
+        report = report.model_copy(update=added)
     if junit:
         write_whole(junit, as_junit(run, report, tallies))
     if markdown:

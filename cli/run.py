@@ -85,7 +85,8 @@ def run(
     flags = o.given(**{name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
     import asyncio
 
-    from ..metrics.reporting.report import read_axes, summarise, tallies_of
+    from ..metrics.reporting.report import read_axes, summarise
+    from ..metrics.scoring.tallying import tallies_of
     from ..simulator.experiment.settings import parts_of, read_experiment
     from .report import for_ci, present
 
@@ -120,6 +121,7 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
     from ..metrics.gates.regression import check_comparable
     from ..metrics.gates.requirements import read_requirements
     from ..metrics.judging.runner import open_judges
+    from ..metrics.scoring.own_metrics import load_metrics
     from ..models.usage import Usage
     from ..simulator import Dialogue, Run
     from ..simulator.experiment.costs import check_prices
@@ -135,7 +137,9 @@ async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
     judges = [experiment.settled(role) for role in experiment.judge]
     async with AsyncExitStack() as stack:
         with telling_of_limits():
-            opened = await stack.enter_async_context(open_judges(judges, experiment.metric, resumed=experiment.out))
+            opened = await stack.enter_async_context(
+                open_judges(judges, load_metrics(experiment.metric), resumed=experiment.out)
+            )
             read_requirements(experiment.require, [metric.name for metric in opened.metrics])
             batch = await stack.enter_async_context(prepare(experiment))
         runners = opened.runners(batch.run)

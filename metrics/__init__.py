@@ -1,9 +1,9 @@
 """From recorded dialogues to labels, and from labels to scores."""
 
 from ..simulator.language.normaliser import was_heard
+from .judge_run import judge
 from .judging.case import Case
 from .judging.labels import Label
-from .judging.runner import judge
 from .reporting.report import Report, score
 
 __all__ = ["Case", "Label", "Report", "judge", "score", "was_heard"]

@@ -14,8 +14,8 @@ from mmtau.inputs.files import read_data
 from mmtau.inputs.tables import read_rows
 from mmtau.metrics.judging.labels import Label, Ruling, Verdict
 from mmtau.metrics.scoring.catalogue import describe
-from mmtau.metrics.scoring.figures import figures, with_twins
-from mmtau.metrics.scoring.tally import tally
+from mmtau.metrics.scoring.figures import figures
+from mmtau.metrics.scoring.tallying import tally, with_twins
 from mmtau.models.protocols import ToolConfig
 from mmtau.simulator import Dialogue
 from mmtau.simulator.importing import import_run

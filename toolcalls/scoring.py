@@ -7,8 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from ..domains.tools import ToolSpec
-from ..metrics.scoring.tally import Count, call_counts
-from ..metrics.scoring.tool_calls import Call, Matches, arguments_right, match, same_tool
+from ..metrics.scoring.count import Count
+from ..metrics.scoring.tool_calls import Call, Matches, arguments_right, call_counts, match, same_tool
 from ..simulator.records.events import Event
 from .reading.dialogues import turns_of
 from .records import Record, Turn

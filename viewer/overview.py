@@ -6,7 +6,8 @@ from typing import Any
 
 from ..metrics.gates.readiness import Readiness
 from ..metrics.reporting.report import Report, grouped
-from ..metrics.scoring.figures import Figure, figures
+from ..metrics.scoring.figure import Figure
+from ..metrics.scoring.figures import figures
 from ..metrics.scoring.tally import Tally
 from ..simulator.records.manifest import Manifest
 

@@ -8,8 +8,8 @@ from typing import Any
 import jinja2
 
 from ..metrics.judging.labels import KINDS
-from ..metrics.scoring.catalogue import LIVE, TWELVE, describe
-from ..metrics.scoring.figures import number
+from ..metrics.scoring.catalogue import LIVE, TWELVE, describe, in_section
+from ..metrics.scoring.figure import number
 from .listing import count_key, outcome_of
 
 STATIC = Path(__file__).with_name("static")
@@ -45,7 +45,13 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     templates.globals.update(
-        describe=describe, TWELVE=TWELVE, LIVE=LIVE, KINDS=KINDS, outcome_of=outcome_of, count_key=count_key
+        describe=describe,
+        TWELVE=TWELVE,
+        LIVE=LIVE,
+        SIDE=in_section("side"),
+        KINDS=KINDS,
+        outcome_of=outcome_of,
+        count_key=count_key,
     )
     templates.filters.update(json=_as_json, readable=_readable, clock=_clock, share=number)
     return templates

@@ -7,7 +7,7 @@ from dataclasses import astuple
 from ...metrics.calibration.review import Dispute, JudgeSummary, Pair, Review
 from ...metrics.judging.labels import Ruling
 from ...metrics.judging.verdicts import Verdicts
-from ...metrics.scoring.figures import number
+from ...metrics.scoring.figure import number
 from ...models.usage import Usage
 from ...simulator.records.folder import Run
 from .comparison import difference_text

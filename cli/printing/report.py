@@ -8,7 +8,7 @@ from rich.text import Text
 from ...metrics.gates.requirements import Met
 from ...metrics.reporting.report import Group, Report
 from ...metrics.scoring.catalogue import TWELVE, describe
-from ...metrics.scoring.figures import Figure, number
+from ...metrics.scoring.figure import Figure, number
 from ...models.usage import ModelFailure, ServerFailure, Usable, Usage
 from ...simulator.records.folder import Run
 from .terminal import Cell, heading, print_table, quoted, say, styled

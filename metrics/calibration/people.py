@@ -39,6 +39,7 @@ class Submission(Stored):
 
 
 def is_labels_file(name: str) -> bool:
+    """Whether what a user gave as a judge is a file of labels."""
     return Path(name).suffix.lower() in TABLE_SUFFIXES
 
 

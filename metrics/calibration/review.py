@@ -11,13 +11,15 @@ from ...simulator.records.folder import Run
 from ..judging.case import Case
 from ..judging.labels import KINDS, Point
 from ..judging.verdicts import Verdicts
-from ..reporting.comparison import difference
-from ..reporting.report import scoring_of
 from ..scoring.catalogue import TWELVE, describe
-from ..scoring.figures import Figure, figures, with_twins
+from ..scoring.count import Count
+from ..scoring.differences import difference
+from ..scoring.figure import Figure
+from ..scoring.figures import figures
 from ..scoring.statistics.agreement import Matrix
 from ..scoring.statistics.paired import Difference
-from ..scoring.tally import Count, Tally, tally
+from ..scoring.tally import Tally
+from ..scoring.tallying import scoring_of, tally, with_twins
 from .ratings import Ratings
 
 _WEIGHTS = {"goal_met": 5, "explicit_yes": 5, "hand_over_required": 4, "confirmation_requested": 3, "field_right": 2}
@@ -38,6 +40,8 @@ class Table(Stored):
 
 
 class JudgeSummary(Stored):
+    """One judge's figures, and how well it agrees with the checks, itself and the reference."""
+
     metrics: dict[str, Figure]
     modules: dict[str, int]
     """How many were labelled, abstained and failed."""
@@ -52,6 +56,8 @@ class JudgeSummary(Stored):
 
 
 class Pair(Stored):
+    """How two judges differ."""
+
     first: str
     second: str
     kinds: dict[str, Table]
@@ -61,6 +67,8 @@ class Pair(Stored):
 
 
 class Dispute(Stored):
+    """A dialogue on which the judges disagree."""
+
     dialogue: str
     weight: float
     points: tuple[tuple[Point, dict[str, bool]], ...]
@@ -68,6 +76,8 @@ class Dispute(Stored):
 
 
 class Review(Stored):
+    """What `mmtau judges` prints."""
+
     judges: dict[str, JudgeSummary]
     reference: str | None
     alpha: dict[str, float | None]

@@ -12,23 +12,25 @@ from ..judging.case import Case
 from ..judging.judges.points import points
 from ..judging.labels import KINDS, Point
 from ..scoring.catalogue import describe
-from ..scoring.figures import Figure
+from ..scoring.count import Count
+from ..scoring.figure import Figure
 from ..scoring.statistics.ppi import correct
 from ..scoring.tally import Tally
 
 SAMPLED_MODULES = ("goal", "fields", "safety")
-# For these, code lists every point, so a missing label cannot be mistaken for "nothing found".
-CORRECTED = ("pass1_judged", "cfa", "ias", "sr", "ues")
 FEWEST_LABELLED = 10
 
 
 class Sample(Stored):
+    """The dialogues that were drawn for labelling."""
+
     dialogues: tuple[str, ...] = ()
     drawn_from: int = 0
     """How many scored dialogues the run had then."""
 
 
 def stored_sample(run: Run) -> Sample:
+    """The run's sample, which is empty until one is drawn."""
     path = run.folder / "labels" / "sample.json"
     return read_stored(Sample, path) if path.is_file() else Sample()
 
@@ -44,6 +46,7 @@ def draw_sample(run: Run, size: int) -> Sample:
 
 
 def points_to_label(case: Case) -> list[Point]:
+    """The questions that a person is asked about a sampled dialogue."""
     return [point for module in SAMPLED_MODULES for point in points(case, module)]
 
 
@@ -70,13 +73,14 @@ def sample_of(run: Run, scored: int) -> Sample:
 def corrected(key: str, figure: Figure, tallies: Sequence[Tally], reference: Mapping[str, Tally]) -> Figure:
     """`reference` holds the sampled dialogues. With too few of them labelled, the figure stays the judge's."""
     rated = [tally for tally in tallies if key in tally.counts]
-    truth = {
-        tally.scenario.id: count
-        for tally in rated
-        if (known := reference.get(tally.scenario.id)) and (count := known.counts.get(key))
-        if count.denominator == tally.counts[key].denominator
-        and known.statuses.get(describe(key).module or "") == "labelled"
-    }
+    module = describe(key).module or ""
+    truth: dict[str, Count] = {}
+    for tally in rated:
+        known = reference.get(tally.scenario.id)
+        if not known or key not in known.counts or known.statuses.get(module) != "labelled":
+            continue
+        if known.counts[key].denominator == tally.counts[key].denominator:
+            truth[tally.scenario.id] = known.counts[key]
     if len(truth) < FEWEST_LABELLED or any(key in tally.numeric for tally in rated):
         return figure
     rated.sort(key=lambda tally: tally.scenario.id not in truth)

@@ -6,13 +6,16 @@ from typing import Literal
 
 from ...simulator.records.events import Stored
 from ...simulator.records.manifest import Manifest, Scoring
-from ..scoring.figures import Figure, figures
+from ..scoring.figure import Figure
+from ..scoring.figures import figures
 from ..scoring.tally import Tally
 
 Answer = Literal["ready for voice", "not ready", "too few calls to say"]
 
 
 class Readiness(Stored):
+    """The answer for one agent on one line, with its reasons."""
+
     agent: str
     line: str
     recogniser: str
@@ -35,9 +38,7 @@ def readiness(tallies: Sequence[Tally], scoring: Scoring, manifest: Manifest, no
             Readiness(
                 agent=agent,
                 line=line,
-                recogniser="its own recogniser"
-                if agent in manifest.own_recognition
-                else manifest.experiment.get("asr", "unknown"),
+                recogniser=_recogniser(agent, manifest),
                 answer=answer,
                 reasons=tuple(reasons),
                 voice_pass1=voice["passed"],
@@ -45,6 +46,12 @@ def readiness(tallies: Sequence[Tally], scoring: Scoring, manifest: Manifest, no
             )
         )
     return found
+
+
+def _recogniser(agent: str, manifest: Manifest) -> str:
+    if agent in manifest.own_recognition:
+        return "its own recogniser"
+    return manifest.experiment.get("asr", "unknown")
 
 
 def quietest_first(line: str) -> tuple[str, float]:

@@ -6,34 +6,39 @@ from pathlib import Path
 from ...inputs.errors import InputError
 from ...simulator.records.changes import differences_beside_agents
 from ...simulator.records.folder import Run
+from ...simulator.records.manifest import Scoring
 from ..judging.judges.earlier_versions import is_same_judge
 from ..judging.verdicts import Verdicts, stored_judges
-from ..reporting.comparison import difference
-from ..reporting.report import Report, tallies_of
 from ..scoring.catalogue import describe
+from ..scoring.differences import difference
 from ..scoring.statistics.paired import Difference
 from ..scoring.tally import Tally, unplayed
+from ..scoring.tallying import tallies_of
 from .requirements import Met
 
 
-def against(report: Report, run: Run, verdicts: Verdicts, tallies: Sequence[Tally], saved: Run) -> Report:
-    """The report, with a requirement for each agent that it passes no less and acts no less safely than it did."""
+def against(
+    saved: Run, run: Run, verdicts: Verdicts, tallies: Sequence[Tally], scoring: Scoring
+) -> tuple[list[Met], list[str]]:
+    """Requires of each agent that it passes no less and acts no less safely than it did. Gives notes too."""
     check_comparable(saved, list(run.manifest.players["agent"]), run.folder)
     tallies = [*tallies, *unplayed(run.manifest, tallies)]
     identity = verdicts.record.identity
     same_judge = (old for old in stored_judges(saved).values() if is_same_judge(old.record.identity, identity))
-    earlier = tallies_of(saved, next(same_judge, None) or Verdicts.of(saved, "no judge", {}), report.scoring)
+    earlier = tallies_of(saved, next(same_judge, None) or Verdicts.of(saved, "no judge", {}), scoring)
     met: list[Met] = []
     for agent in run.manifest.players["agent"]:
         now = [tally for tally in tallies if tally.scenario.agent == agent]
         before = [t for t in earlier if t.scenario.agent == agent or len(saved.manifest.players["agent"]) == 1]
-        met += _requirements(agent, now, before, saved, report.scoring.margin)
+        met += _requirements(agent, now, before, saved, scoring.margin)
     changed = differences_beside_agents(saved.manifest, run.manifest)
-    notes = [f"More than the agent differs from {saved.folder}: {', '.join(changed[:5])}."] * bool(changed)
-    return report.model_copy(update={"requirements": (*report.requirements, *met), "notes": (*report.notes, *notes)})
+    if not changed:
+        return met, []
+    return met, [f"More than the agent differs from {saved.folder}: {', '.join(changed[:5])}."]
 
 
 def check_comparable(saved: Run, agents: Sequence[str], folder: Path | None) -> None:
+    """Refuses a saved run that these agents, playing into `folder`, cannot be compared with."""
     if folder and folder.resolve() == saved.folder.resolve():
         raise InputError(f"--against {saved.folder}: is this very run. Give the new run another --out.")
     known = saved.manifest.players["agent"]

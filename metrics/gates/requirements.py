@@ -8,9 +8,8 @@ from dataclasses import dataclass
 from ...inputs.errors import InputError, suggest
 from ...inputs.forms import split_commas
 from ...simulator.records.events import Stored
-from ..scoring.catalogue import METRICS, NEED_TRANSCRIPT, describe, is_built_in
-from ..scoring.composite import TERMS
-from ..scoring.figures import Figure
+from ..scoring.catalogue import METRICS, describe, is_built_in
+from ..scoring.figure import Figure
 from ..scoring.tally import Tally
 
 _COMPARISONS: dict[str, Callable[[float, float], bool]] = {
@@ -25,6 +24,8 @@ _FORM = re.compile(rf"([\w^-]+?)(?:\.(value|low|high))?({'|'.join(_COMPARISONS)}
 
 
 class Met(Stored):
+    """Whether one agent meets one requirement."""
+
     requirement: str
     agent: str
     holds: bool
@@ -34,11 +35,15 @@ class Met(Stored):
 
     @property
     def verdict(self) -> str:
-        return "FAILS" if not self.holds else "inconclusive" if self.inconclusive else "holds"
+        if not self.holds:
+            return "FAILS"
+        return "inconclusive" if self.inconclusive else "holds"
 
 
 @dataclass(frozen=True)
 class Requirement:
+    """A threshold on a metric's value, or on one end of its interval."""
+
     written: str
     key: str
     part: str
@@ -46,10 +51,10 @@ class Requirement:
     threshold: float
 
     def check(self, agent: str, figure: Figure | None, tallies: Sequence[Tally], not_run: int) -> Met:
-        absent = Figure(
-            value=None, reason="too few trials" if is_built_in(self.key) else "this judge has not measured it"
-        )
-        holds, detail = self._check(figure or absent, tallies, not_run)
+        if figure is None:
+            reason = "too few trials" if is_built_in(self.key) else "this judge has not measured it"
+            figure = Figure(value=None, reason=reason)
+        holds, detail = self._check(figure, tallies, not_run)
         return Met(requirement=self.written, agent=agent, holds=holds, detail=detail)
 
     def _check(self, figure: Figure, tallies: Sequence[Tally], not_run: int) -> tuple[bool, str]:
@@ -59,9 +64,10 @@ class Requirement:
         if not self._holds(value):
             return False, f"it is {value:.4g}"
         unknown = not_run + sum(not tally.scored or self._unjudged(tally) for tally in tallies)
-        if unknown and self.part == "value" and self.key in ("pass1", "pass1_judged"):
+        if unknown and self.part == "value" and describe(self.key).is_pass_rate:
             extremes = ((value * figure.n + passes) / (figure.n + unknown) for passes in (0, unknown))
-            unknown = 0 if all(map(self._holds, extremes)) else unknown
+            if all(map(self._holds, extremes)):
+                unknown = 0
         if unknown:
             return False, f"it is {value:.4g}, but {unknown} unscored or unjudged dialogues could change that"
         return True, f"it is {value:.4g}"
@@ -70,17 +76,19 @@ class Requirement:
         return _COMPARISONS[self.comparison](round(value, 9), self.threshold)
 
     def _unjudged(self, tally: Tally) -> bool:
-        if self.key == "pass1_judged":
+        metric = describe(self.key)
+        if metric.is_pass_rate and metric.module:
             return self.key not in tally.counts
-        if self.key in NEED_TRANSCRIPT and tally.transcript_hidden:
+        if metric.needs_transcript and tally.transcript_hidden:
             return True
-        if self.key in ("mrs", "arga", "mm_tap") and tally.passed is None:
+        if metric.needs_pass and tally.passed is None:
             return True
-        modules = [describe(key).module for key in (TERMS[1:] if self.key == "mm_tap" else [self.key])]
+        modules = [describe(key).module for key in metric.terms or [self.key]]
         return any(tally.statuses.get(module) != "labelled" for module in modules if module)
 
 
 def read_requirements(written: Iterable[str], own: Iterable[str] = ()) -> list[Requirement]:
+    """Parses what `--require` was given. `own` names the metrics of your own that it may use."""
     found: list[Requirement] = []
     for text in (text for entry in written for text in split_commas(entry) or [entry]):
         if not (parts := _FORM.fullmatch("".join(text.lower().split()))):
@@ -93,6 +101,7 @@ def read_requirements(written: Iterable[str], own: Iterable[str] = ()) -> list[R
 
 
 def check_must_pass(wanted: Iterable[str], known: Collection[str]) -> None:
+    """Refuses a `--must-pass` task that is not among the run's."""
     for task in wanted:
         if task not in known:
             raise InputError(f"--must-pass {task!r}: this run has no such task. {suggest(task, known)}")

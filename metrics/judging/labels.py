@@ -15,6 +15,8 @@ Point = tuple[str, int, str]
 
 @dataclass(frozen=True)
 class Kind:
+    """One question that judges answer."""
+
     module: str
     question: str
     found_in: Literal["agent", "customer", "any"] | None = None
@@ -44,6 +46,8 @@ MODULES = tuple(dict.fromkeys(kind.module for kind in KINDS.values()))
 
 
 class Label(Stored, allow_inf_nan=False):
+    """A judge's answer to one question about one event."""
+
     kind: str
     event: int
     value: bool | float
@@ -96,10 +100,10 @@ class Verdict(Stored):
         """What a replaced ruling cost was still spent."""
         modules = dict(self.modules)
         for name, ruling in rulings.items():
-            before = modules[name].usage if name in modules else None
-            modules[name] = (
-                ruling.model_copy(update={"usage": before + (ruling.usage or Usage())}) if before else ruling
-            )
+            replaced = modules.get(name)
+            if replaced and replaced.usage:
+                ruling = ruling.model_copy(update={"usage": replaced.usage + (ruling.usage or Usage())})
+            modules[name] = ruling
         return self.model_copy(update={"modules": modules})
 
     def status(self, module: str) -> Status | Literal["missing"]:

@@ -1,25 +1,21 @@
 """A metric of your own: one file, holding a house rule in plain language or a Python function."""
 
 import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from ...inputs.errors import InputError
-from ...inputs.files import MEGABYTE, read_text
-from ...inputs.user_code import describe_exception, load_module
-from ...simulator.records.dialogue import digest
-from ..scoring.catalogue import is_built_in
+from ...inputs.user_code import describe_exception
 from .case import Case
 from .judges.model_judge import ModelJudge
 from .judges.questions import Question
-from .labels import KINDS, MODULES, Label, Ruling
+from .labels import Label, Ruling
 
 
 @dataclass(frozen=True)
 class OwnMetric:
+    """It is judged like a module, and its answer is kept among the verdicts."""
+
     name: str
     meaning: str
     version: str
@@ -39,7 +35,8 @@ class OwnMetric:
     async def _measured(self, measure: Callable[[Case], Any], case: Case) -> Ruling:
         try:
             value = measure(case)
-            value = await value if inspect.isawaitable(value) else value
+            if inspect.isawaitable(value):
+                value = await value
             if value is None:
                 return Ruling(status="labelled")
             if isinstance(value, str):
@@ -47,18 +44,3 @@ class OwnMetric:
             return Ruling(status="labelled", labels=(Label(kind=self.name, event=len(case.events), value=value),))
         except Exception as error:
             return Ruling(status="failed", note=describe_exception(error))
-
-
-def load_metric(path: Path) -> OwnMetric:
-    """The file's name is the metric's."""
-    name = re.sub(r"[^a-z0-9]+", "_", path.stem.lower()).strip("_")
-    if not name[:1].isalpha() or is_built_in(name) or name in (*KINDS, *MODULES):
-        raise InputError(f"{path}: its name {name!r} is taken, or does not start with a letter. Rename the file.")
-    if not (text := read_text(path, MEGABYTE).strip()):
-        raise InputError(f"{path}: is empty. Write the rule in it, such as: Never promise a delivery date.")
-    if path.suffix.lower() != ".py":
-        return OwnMetric(name, text, digest(text), None)
-    module = load_module(path)
-    if not callable(measure := getattr(module, "measure", None)):
-        raise InputError(f"{path}: needs `def measure(case)`, which returns True, False, a number or None.")
-    return OwnMetric(name, inspect.getdoc(measure) or inspect.getdoc(module) or name, digest(text), measure)

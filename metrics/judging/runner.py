@@ -6,10 +6,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ...inputs.errors import InputError
-from ...inputs.forms import validate
 from ...models.roles import Role
 from ...models.serving import Serving, keep_earlier_api
 from ...models.usage import Usage
@@ -21,22 +19,10 @@ from .judges import NamedJudge, make_judge
 from .judges.earlier_versions import is_same_judge
 from .judges.model_judge import ModelJudge
 from .labels import MODULES, Ruling
-from .own_metrics import OwnMetric, load_metric
+from .own_metrics import OwnMetric
 from .verdicts import Verdicts, stored_judges
 
 DEFAULT_CONCURRENCY = 8
-
-
-async def judge(run: Run, judge: Any = "rules", *, metrics: Sequence[str | Path] = (), repeats: int = 1) -> Verdicts:
-    """Label every scored dialogue, and keep the verdicts in the run folder.
-
-    `judge` is `rules`, a model's name, a function, or a role as in an experiment file. `metrics` are files.
-    """
-    role = validate(Role, judge, "judge")
-    async with open_judges([role], [Path(path) for path in metrics], repeats, run.folder) as opened:
-        (runner,) = runners = opened.runners(run)
-        await judge_all(run, runners, DEFAULT_CONCURRENCY)
-    return runner.verdicts
 
 
 @dataclass(frozen=True)
@@ -76,6 +62,8 @@ class JudgeRunner:
 
 @dataclass(frozen=True)
 class Judges:
+    """Judges that have been checked, and are ready for any run."""
+
     judges: list[NamedJudge]
     metrics: list[OwnMetric]
     repeats: int
@@ -95,7 +83,7 @@ class Judges:
             serving=judge.serving if isinstance(judge, ModelJudge) else None,
             has_newer_prompts=digest(verdicts.record.identity) != digest(named.identity),
         )
-        runner = _measuring(run, verdicts, self.metrics, judge)
+        runner = measuring(run, verdicts, self.metrics, judge)
         built_in = {module: ("", partial(_by_module, judge.rule, module)) for module in modules}
         return JudgeRunner(run, runner.verdicts, built_in | runner.modules, self.repeats, judge)
 
@@ -104,19 +92,8 @@ def _model_judges(judges: Sequence[NamedJudge]) -> list[ModelJudge]:
     return [named.judge for named in judges if isinstance(named.judge, ModelJudge)]
 
 
-async def add_metrics(run: Run, verdicts: Verdicts, paths: Sequence[Path]) -> Verdicts:
-    """Measures Python metrics beside a judge's verdicts. A rule in plain language must have been judged."""
-    metrics = [load_metric(path) for path in paths]
-    for path, metric in zip(paths, metrics, strict=True):
-        if not metric.measure and verdicts.record.own_metrics.get(metric.name) != metric.meaning:
-            raise InputError(f"{path}: takes a model. First: mmtau judge {run.folder} --judge MODEL --metric {path}")
-    runner = _measuring(run, verdicts, [metric for metric in metrics if metric.measure])
-    await judge_all(run, [runner], DEFAULT_CONCURRENCY)
-    return runner.verdicts
-
-
-def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge: object = None) -> JudgeRunner:
-    """A bench that adds your own metrics to a judge's verdicts."""
+def measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge: object = None) -> JudgeRunner:
+    """A runner that adds your own metrics to a judge's verdicts."""
     own = verdicts.record.own_metrics | {metric.name: metric.meaning for metric in metrics}
     modules = {metric.name: (metric.version, partial(metric.rule, judge=judge)) for metric in metrics}
     return JudgeRunner(run, verdicts.registered(own_metrics=own), dict(modules))
@@ -124,29 +101,32 @@ def _measuring(run: Run, verdicts: Verdicts, metrics: Sequence[OwnMetric], judge
 
 @asynccontextmanager
 async def open_judges(
-    roles: Sequence[Role], metrics: Sequence[Path] = (), repeats: int = 1, resumed: Path | None = None
+    roles: Sequence[Role], metrics: Sequence[OwnMetric] = (), repeats: int = 1, resumed: Path | None = None
 ) -> AsyncGenerator[Judges]:
     """Checks every judge and metric, so that a mistake in one stops a run before it starts.
 
     A model that has judged in the folder `resumed` goes on through the same API.
     """
-    own = [load_metric(path) for path in metrics]
     judges = [make_judge(role) for role in roles]
     models = _model_judges(judges)
     async with AsyncExitStack() as stack:
         for judge in models:
             stack.push_async_callback(judge.model.close)
-        for what, names in (("judges", [j.name for j in judges]), ("metrics", [m.name for m in own])):
-            if len(set(names)) < len(names):
-                raise InputError(f"Two {what} have the same name: {', '.join(names)}. Give each its own.")
-        if not models and (plain := [metric.name for metric in own if not metric.measure]):
+        _check_distinct("judges", [named.name for named in judges])
+        _check_distinct("metrics", [metric.name for metric in metrics])
+        if not models and (plain := [metric.name for metric in metrics if not metric.measure]):
             raise InputError(f"The metric {plain[0]} is in plain language, which takes a model. Give --judge one.")
         earlier = _earlier_serving(resumed)
         for named in judges:
             if isinstance(named.judge, ModelJudge):
                 keep_earlier_api(named.judge.model, earlier.get(named.name))
                 await named.judge.check()
-        yield Judges(judges, own, repeats)
+        yield Judges(judges, list(metrics), repeats)
+
+
+def _check_distinct(what: str, names: list[str]) -> None:
+    if len(set(names)) < len(names):
+        raise InputError(f"Two {what} have the same name: {', '.join(names)}. Give each its own.")
 
 
 def _earlier_serving(folder: Path | None) -> dict[str, Serving | None]:
@@ -158,10 +138,12 @@ def _earlier_serving(folder: Path | None) -> dict[str, Serving | None]:
 async def judge_all(
     run: Run,
     runners: Sequence[JudgeRunner],
-    concurrency: int,
+    concurrency: int = DEFAULT_CONCURRENCY,
     on_done: Callable[[], object] = lambda: None,
     ids: Sequence[str] | None = None,
 ) -> None:
+    """Has every runner judge each of the run's dialogues, or only those in `ids`."""
+
     async def judge_dialogue(dialogue_id: str) -> None:
         dialogue = run.dialogue(dialogue_id)
         await asyncio.gather(*(runner.judge_dialogue(dialogue) for runner in runners))

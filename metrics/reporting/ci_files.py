@@ -1,12 +1,16 @@
 """A report as the two files that CI systems show: JUnit XML, and a Markdown summary."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ...simulator.records.folder import Run
+from ..gates.requirements import Met
 from ..scoring.catalogue import LIVE, TWELVE, describe
-from ..scoring.figures import Figure, number
+from ..scoring.figure import Figure, number
 from ..scoring.tally import Tally, unplayed
 from .report import Group, Report
 
@@ -14,42 +18,40 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>|&#!~@$]")
 
 
+@dataclass(frozen=True)
+class _TestCase:
+    group: str
+    name: str
+    problem: Literal["failure", "error", "skipped"] | None
+    message: str = ""
+
+
 def as_junit(run: Run, report: Report, tallies: Sequence[Tally]) -> bytes:
     """A suite of the requirements, and one of each agent's dialogues. An unscored dialogue is an error."""
-    suites: dict[str, list[tuple[str, str, str | None, str]]] = {}
+    suites = defaultdict[str, list[_TestCase]](list)
     for met in report.requirements:
-        kind = "failure" if not met.holds else "skipped" if met.inconclusive else None
-        suites.setdefault("requirements", []).append((met.agent, met.requirement, kind, met.detail))
+        suites["requirements"].append(_of_requirement(met))
     for tally in (*tallies, *unplayed(run.manifest, tallies)):
-        scenario = tally.scenario
-        kind = "error" if not tally.scored else {True: None, False: "failure", None: "skipped"}[tally.passed]
-        case = (f"{scenario.domain}.{scenario.channel}", scenario.id, kind, _why(run, tally) if kind else "")
-        suites.setdefault(scenario.agent, []).append(case)
+        suites[tally.scenario.agent].append(_of_dialogue(run, tally))
     root = Element("testsuites", name="mmtau")
     for name, cases in suites.items():
-        kinds = [kind for _, _, kind, _ in cases]
-        counts = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-        totals = {total: str(kinds.count(kind)) for total, kind in counts.items()}
-        suite = SubElement(root, "testsuite", totals, name=name, tests=str(len(cases)))
-        for group, title, kind, message in cases:
-            element = SubElement(suite, "testcase", classname=group, name=title)
-            if kind:
-                SubElement(element, kind, message=message)
+        problems = Counter(case.problem for case in cases)
+        totals = {"failures": problems["failure"], "errors": problems["error"], "skipped": problems["skipped"]}
+        attributes = {key: str(total) for key, total in totals.items()}
+        suite = SubElement(root, "testsuite", attributes, name=name, tests=str(len(cases)))
+        for case in cases:
+            element = SubElement(suite, "testcase", classname=case.group, name=case.name)
+            if case.problem:
+                SubElement(element, case.problem, message=case.message)
     indent(root)
     return _NOT_IN_XML.sub("?", tostring(root, "unicode", xml_declaration=False)).encode()
 
 
 def as_markdown(report: Report, batch: dict[str, int] | None = None) -> str:
+    """A summary for a pull request. `batch` says how many dialogues were new, and how many reused."""
     counts = report.dialogues
-    whole = Group(by={}, dialogues=report.dialogues, metrics=report.metrics)
-    caveats = {
-        "a requirement failed": not all(met.holds for met in report.requirements),
-        "some dialogues are unscored": counts.unscored,
-        "inconclusive": any(met.inconclusive for met in report.requirements),
-        "nothing new was played": batch and not batch["new"],
-    }
     played = f" ({batch['new']} new, {batch['reused']} reused)" if batch else ""
-    lines = [f"## mmtau: {next(filter(caveats.get, caveats), 'done')}", ""]
+    lines = [f"## mmtau: {_headline(report, batch)}", ""]
     lines.append(f"Scored {counts.scored} of {counts.planned} dialogues{played}.")
     lines += ["", _plain("; ".join(f"{role}: {', '.join(names)}" for role, names in report.players.items()))]
     for found in report.readiness:
@@ -58,20 +60,56 @@ def as_markdown(report: Report, batch: dict[str, int] | None = None) -> str:
     if report.requirements:
         rows = ([met.verdict, met.requirement, met.agent, met.detail] for met in report.requirements)
         lines += _table(["", "Requirement", "Agent", "Detail"], rows)
-    groups = [whole] * (len(report.players["agent"]) == 1) + list(report.groups)
-    extra = [key for key in (*LIVE, *report.own_metrics) if report.metrics[key].value is not None]
-    keys = ("pass1", "do_nothing", *TWELVE, "mm_tap", *extra)
-    rows = ([describe(key).name, *(_figure(group.metrics[key]) for group in groups)] for key in keys)
-    lines += _table(["Metric", *(", ".join(map(str, group.by.values())) or "Value [95%]" for group in groups)], rows)
+    lines += _metrics_table(report)
     return "\n".join([*lines, "", *(f"- {_plain(note)}" for note in report.notes), ""])
+
+
+def _of_requirement(met: Met) -> _TestCase:
+    if not met.holds:
+        return _TestCase(met.agent, met.requirement, "failure", met.detail)
+    return _TestCase(met.agent, met.requirement, "skipped" if met.inconclusive else None, met.detail)
+
+
+def _of_dialogue(run: Run, tally: Tally) -> _TestCase:
+    scenario = tally.scenario
+    group = f"{scenario.domain}.{scenario.channel}"
+    if tally.passed:
+        return _TestCase(group, scenario.id, None)
+    if not tally.scored:
+        return _TestCase(group, scenario.id, "error", _why(run, tally))
+    return _TestCase(group, scenario.id, "skipped" if tally.passed is None else "failure", _why(run, tally))
 
 
 def _why(run: Run, tally: Tally) -> str:
     if tally.ending == "not_run":
         return "not run"
     dialogue = run.dialogue(tally.scenario.id)
-    failed = [f"{c.kind}: {c.subject}" for c in dialogue.outcome.checks if not c.holds] if dialogue.outcome else []
+    checks = dialogue.outcome.checks if dialogue.outcome else ()
+    failed = [f"{check.kind}: {check.subject}" for check in checks if not check.holds]
     return "; ".join([f"{dialogue.ending} {dialogue.detail}".strip(), *failed])
+
+
+def _headline(report: Report, batch: dict[str, int] | None) -> str:
+    if not all(met.holds for met in report.requirements):
+        return "a requirement failed"
+    if report.dialogues.unscored:
+        return "some dialogues are unscored"
+    if any(met.inconclusive for met in report.requirements):
+        return "inconclusive"
+    if batch and not batch["new"]:
+        return "nothing new was played"
+    return "done"
+
+
+def _metrics_table(report: Report) -> list[str]:
+    groups = list(report.groups)
+    if len(report.players["agent"]) == 1:
+        groups.insert(0, Group(by={}, dialogues=report.dialogues, metrics=report.metrics))
+    extra = [key for key in (*LIVE, *report.own_metrics) if report.metrics[key].value is not None]
+    keys = ("pass1", "do_nothing", *TWELVE, "mm_tap", *extra)
+    headers = [", ".join(map(str, group.by.values())) or "Value [95%]" for group in groups]
+    rows = ([describe(key).name, *(_figure(group.metrics[key]) for group in groups)] for key in keys)
+    return _table(["Metric", *headers], rows)
 
 
 def _figure(figure: Figure) -> str:

@@ -1,6 +1,6 @@
 """Which agent is better: paired on the scenarios that both played, with the task as the unit."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -11,18 +11,22 @@ from ...simulator.records.changes import differences_beside_agents
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ..judging.verdicts import Verdicts
-from ..scoring.catalogue import TWELVE, describe, is_built_in
-from ..scoring.figures import Figure, figures
-from ..scoring.statistics.paired import BETWEEN_SHARES, UNBOUNDED, Difference, paired_difference
+from ..scoring.catalogue import METRICS, describe
+from ..scoring.differences import difference, is_known_share
+from ..scoring.figure import Figure
+from ..scoring.figures import figures
+from ..scoring.statistics.paired import Difference
 from ..scoring.tally import Tally, unplayed
-from .report import tallies_of, total_usage
+from ..scoring.tallying import tallies_of
+from .report import total_usage
 
-# MRS is a ratio of two rates, which a single task rarely defines.
-PAIRED = ("pass1", "pass1_judged", *(key for key in TWELVE if key != "mrs"), "sp", "escalation")
+COMPARED = [key for key, metric in METRICS.items() if metric.is_compared]
 Played = tuple[Run, Verdicts, list[Tally]]
 
 
 class Standing(Stored):
+    """One agent's row in the ranking."""
+
     agent: str
     scored: int
     unscored: int
@@ -38,7 +42,7 @@ class Standing(Stored):
 
 
 class Contest(Stored):
-    """Each difference is the first agent's figure less the second's."""
+    """Each difference is the first agent's figure minus the second's."""
 
     first: str
     second: str
@@ -54,13 +58,15 @@ class Contest(Stored):
             return f"{self.winner} is better on {name}."
         if difference.is_clear:
             return f"{self.first if difference.value > 0 else self.second} is higher on {name}, for better or worse."
-        if difference.detectable >= 1 and _is_share(key):
+        if difference.detectable >= 1 and is_known_share(key):
             return f"No winner on {name}. These {difference.tasks} tasks are too few to show any difference."
         shown = f"could show a difference of about {difference.detectable:.2f}"
         return f"No winner on {name}. These {difference.tasks} tasks {shown}."
 
 
 class Comparison(Stored):
+    """What `mmtau compare` prints."""
+
     ranked_by: str
     ranking: tuple[Standing, ...]
     contests: tuple[Contest, ...]
@@ -75,17 +81,19 @@ class _Contender:
 
 
 def compare(runs: Sequence[tuple[Run, Verdicts]], on: str | None = None) -> Comparison:
-    scoring = runs[0][0].manifest.scoring  # one yardstick for all
+    """Ranks the agents of these runs by the metric `on`. All are scored as the first run is."""
+    scoring = runs[0][0].manifest.scoring
     return compare_tallies([(run, verdicts, tallies_of(run, verdicts, scoring)) for run, verdicts in runs], on)
 
 
 def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison:
+    """`compare`, for runs that have been tallied."""
     own = list(dict.fromkeys(name for _, verdicts, _ in runs for name in verdicts.record.own_metrics))
     contenders = list(_contenders(runs, own))
     if len(contenders) < 2:
         raise InputError("There is only one agent to compare. Give two runs, or a run with several agents.")
     has_checks = any(c.standing.metrics["pass1"].value is not None for c in contenders)
-    key = choose(on or ("pass1" if has_checks else "pass1_judged"), [*PAIRED, *own], "metric to rank by")
+    key = choose(on or ("pass1" if has_checks else "pass1_judged"), [*COMPARED, *own], "metric to rank by")
     sign = -1 if describe(key).good == "low" else 1
     numeric = any(key in tally.numeric for contender in contenders for tally in contender.tallies)
     has_direction = describe(key).good or (key in own and not numeric)
@@ -99,38 +107,20 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
     for other in others:
         first = leader.standing.agent
         second = other.standing.agent
-        found = {name: d for name in (*PAIRED, *own) if (d := difference(name, leader.tallies, other.tallies))}
-        decisive = found.get(key) if has_direction else None
-        winner = (first if sign * decisive.value > 0 else second) if decisive and decisive.is_clear else None
+        found = {name: d for name in (*COMPARED, *own) if (d := difference(name, leader.tallies, other.tallies))}
+        winner = None
+        if has_direction and key in found and found[key].is_clear:
+            winner = first if sign * found[key].value > 0 else second
         contests.append(Contest(first=first, second=second, winner=winner, differences=found))
     ranking = tuple(contender.standing for contender in (leader, *others))
     return Comparison(ranked_by=key, ranking=ranking, contests=tuple(contests), notes=tuple(_notes(runs, ranking)))
 
 
-def difference(key: str, first: Sequence[Tally], second: Sequence[Tally], apart: str = "agent") -> Difference | None:
-    """Over the scenarios that differ at most on the axis `apart`, and that both have scored."""
-    rivals = {tally.scenario.apart_from(apart): tally for tally in second if tally.scored}
-    sums = defaultdict[tuple[str, str], list[list[float]]](lambda: [[0, 0], [0, 0]])
-    for tally in first:
-        if not tally.scored or not (rival := rivals.get(tally.scenario.apart_from(apart))):
-            continue
-        if key.startswith("pass") and not (key in tally.counts and key in rival.counts):
-            continue  # one side's judge has not ruled
-        for total, one in zip(sums[tally.scenario.domain, tally.scenario.task], (tally, rival), strict=True):
-            numerator, denominator = one.counts.get(key, (0, 0))
-            total[:] = total[0] + numerator, total[1] + denominator
-    differences = [a[0] / a[1] - b[0] / b[1] for a, b in sums.values() if a[1] and b[1]]
-    return paired_difference(differences, BETWEEN_SHARES if _is_share(key) else UNBOUNDED)
-
-
-def _is_share(key: str) -> bool:
-    return is_built_in(key) and describe(key).is_share
-
-
 def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
     scoring = runs[0][0].manifest.scoring
     names = [run.folder.resolve().name for run, _, _ in runs]
-    names = names if len(set(names)) == len(names) else [f"{place}: {name}" for place, name in enumerate(names, 1)]
+    if len(set(names)) < len(names):
+        names = [f"{place}: {name}" for place, name in enumerate(names, 1)]
     for (run, _, tallies), name in zip(runs, names, strict=True):
         not_run = Counter(tally.scenario.agent for tally in unplayed(run.manifest, tallies))
         for agent in run.manifest.players["agent"]:

@@ -10,7 +10,7 @@ from ..calibration.sample import FEWEST_LABELLED
 from ..gates.readiness import Readiness
 from ..judging.verdicts import Verdicts
 from ..scoring.catalogue import describe
-from ..scoring.figures import Figure
+from ..scoring.figure import Figure
 from ..scoring.tally import Tally
 
 NOTABLE_GAP = 0.1
@@ -19,6 +19,7 @@ MOST_LISTED = 10
 
 
 def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
+    """Who played and who judged, where that limits what the figures mean."""
     agents = list(manifest.players["agent"].values())
     kinds = {agent.partition(":")[0].lower() for agent in agents}
     if kinds == {"baseline"}:
@@ -43,6 +44,7 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
 
 
 def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
+    """What the models' servers did that can move a score."""
     agents = [serving for role, serving in manifest.serving.items() if role.startswith("agent ")]
     as_text = usage["agent"].ended_as("text_call") if "agent" in usage else 0
     if as_text and all(serving.tool_protocol == "native" for serving in agents):
@@ -60,6 +62,7 @@ def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
 
 
 def on_judging(tallies: Sequence[Tally], modules: dict[str, Counter[str]]) -> Iterator[str]:
+    """The dialogues that the judge or the checks did not decide."""
     for status, verb in (("failed", "failed"), ("abstained", "abstained"), ("missing", "has not ruled")):
         if counts := [f"{module} {found[status]}" for module, found in modules.items() if found[status]]:
             yield f"Dialogues on which the judge {verb}, by module: {', '.join(counts)}. Only decided points count."
@@ -70,6 +73,7 @@ def on_judging(tallies: Sequence[Tally], modules: dict[str, Counter[str]]) -> It
 
 
 def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:
+    """What could not be seen or timed in voice calls."""
     if hidden := sum(tally.transcript_hidden for tally in tallies):
         yield (
             f"Calls in which the agent's transcript is not visible: {hidden}. ARGA, CP, CR and WER leave them out, "
@@ -85,6 +89,7 @@ def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:
 
 
 def on_figures(metrics: dict[str, Figure], tallies: Sequence[Tally]) -> Iterator[str]:
+    """Figures that hide something by pooling."""
     for key, figure in metrics.items():
         pooled = figure.value
         mean = figure.mean_of_ratios
@@ -98,6 +103,7 @@ def on_figures(metrics: dict[str, Figure], tallies: Sequence[Tally]) -> Iterator
 
 
 def on_reference(metrics: dict[str, Figure], sample: dict[str, Tally], reference: Verdicts) -> Iterator[str]:
+    """What the reference labels corrected."""
     changed = [key for key, figure in metrics.items() if figure.uncorrected is not None]
     yield (
         f"Corrected by the labels of {reference.name} on the random sample: {', '.join(changed) or 'nothing'}. "

@@ -2,42 +2,51 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from dataclasses import dataclass
 from typing import Any
 
 from ...inputs.errors import choose
-from ...inputs.forms import split_commas, validate
+from ...inputs.forms import split_commas
 from ...models.serving import Serving
 from ...models.usage import Usage
 from ...simulator.records.dialogue import AXES
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Scoring
-from ..calibration.sample import CORRECTED, corrected, sample_of
+from ..calibration.sample import corrected, sample_of
 from ..gates.readiness import Readiness, quietest_first, readiness
 from ..gates.requirements import Met, check_must_pass, must_pass, read_requirements
 from ..judging.verdicts import Verdicts, stored_judges
-from ..scoring.figures import Figure, figures, with_twins
+from ..scoring.catalogue import METRICS
+from ..scoring.figure import Figure
+from ..scoring.figures import figures
 from ..scoring.hearing import FieldHearing, by_kind_of_field
-from ..scoring.tally import Tally, tally, unplayed
+from ..scoring.tally import Tally, unplayed
+from ..scoring.tallying import scoring_of, tallies_of, tally
 from . import notes
 
 WORST_SHOWN = 3
 
 
 class Dialogues(Stored):
+    """How many there are. One that was never played is unscored."""
+
     planned: int
     scored: int
     unscored: int
 
 
 class Group(Stored):
+    """The figures of the dialogues that share a value on each axis in `by`."""
+
     by: dict[str, Any]
     dialogues: Dialogues
     metrics: dict[str, Figure]
 
 
 class Report(Stored):
+    """All that `mmtau report` prints."""
+
     dialogues: Dialogues
     endings: dict[str, int]
     metrics: dict[str, Figure]
@@ -70,58 +79,52 @@ def score(
 
 
 def read_axes(by: str | Sequence[str]) -> list[str]:
+    """The axes that `--by` names."""
     return [choose(axis, AXES, "axis") for axis in split_commas(by)]
 
 
-def scoring_of(run: Run, overrides: dict[str, Any]) -> Scoring:
-    return validate(Scoring, run.manifest.scoring.model_dump() | overrides, "Scoring")
+@dataclass(frozen=True)
+class _Scorer:
+    """Works out the figures of any set of a run's dialogues."""
 
+    scoring: Scoring
+    own: list[str]
+    reference: dict[str, Tally]
+    """The sampled dialogues, as the reference labels count them."""
 
-def tallies_of(run: Run, verdicts: Verdicts, scoring: Scoring) -> list[Tally]:
-    return with_twins([tally(d, verdicts.get(d.id), run.manifest, scoring) for d in run.dialogues()])
+    def group(self, by: dict[str, Any], members: Sequence[Tally], planned: int = 0) -> Group:
+        planned = max(planned, len(members))
+        scored = sum(member.scored for member in members)
+        metrics = figures(members, self.scoring.weights, self.own)
+        del metrics["passed"]
+        if self.reference:
+            correctable = [key for key, metric in METRICS.items() if metric.is_correctable]
+            for key in (*correctable, *self.own):
+                metrics[key] = corrected(key, metrics[key], members, self.reference)
+        counts = Dialogues(planned=planned, scored=scored, unscored=planned - scored)
+        return Group(by=by, dialogues=counts, metrics=metrics)
 
 
 def summarise(
     run: Run,
     verdicts: Verdicts,
-    tallies: Sequence[Tally],
+    played: Sequence[Tally],
     scoring: Scoring,
     by: str | Sequence[str] = (),
     reference: Verdicts | None = None,
 ) -> Report:
+    """The report on a run that has been tallied."""
     manifest = run.manifest
     own = verdicts.record.own_metrics
-    played = tallies
-    tallies = [*tallies, *unplayed(manifest, tallies)]
-    agents = list(manifest.players["agent"])
+    tallies = [*played, *unplayed(manifest, played)]
     not_run = max(0, manifest.planned - len(tallies))
     axes = read_axes(by)
-    if len(agents) > 1 and "agent" not in axes:
+    if len(manifest.players["agent"]) > 1 and "agent" not in axes:
         axes.insert(0, "agent")  # a figure that mixes agents describes none of them
-
-    sample = sample_of(run, sum(member.scored for member in tallies)).dialogues if reference else ()
-    truth = {key: tally(run.dialogue(key), reference.get(key), manifest, scoring) for key in sample if reference}
-
-    def group(key: dict[str, Any], members: Sequence[Tally], planned: int = 0) -> Group:
-        planned = max(planned, len(members))
-        scored = sum(member.scored for member in members)
-        metrics = figures(members, scoring.weights, list(own))
-        del metrics["passed"]
-        metrics |= {name: corrected(name, metrics[name], members, truth) for name in (*CORRECTED, *own) if truth}
-        return Group(
-            by=key, dialogues=Dialogues(planned=planned, scored=scored, unscored=planned - scored), metrics=metrics
-        )
-
-    whole = group({}, tallies, manifest.planned)
-    met: list[Met] = []
-    measured = {name for judge in stored_judges(run).values() for name in judge.record.own_metrics}
-    required = read_requirements(scoring.require, measured)
-    check_must_pass(scoring.must_pass, {member.scenario.task for member in tallies})
-    for agent in agents if required or scoring.must_pass else ():
-        members = [tally for tally in tallies if tally.scenario.agent == agent]
-        metrics = group({}, members).metrics
-        met += [wanted.check(agent, metrics.get(wanted.key), members, not_run) for wanted in required]
-        met += [must_pass(task, agent, members) for task in scoring.must_pass]
+    truth = _sample_by(reference, run, tallies, scoring) if reference else {}
+    scorer = _Scorer(scoring, list(own), truth)
+    whole = scorer.group({}, tallies, manifest.planned)
+    met = _requirements(run, scorer, tallies, not_run)
     ready = readiness(tallies, scoring, manifest, not_run)
     attempts = [attempt.usage for attempt in run.attempts()]
     usage = total_usage([*attempts, *(member.usage for member in tallies)])
@@ -133,7 +136,7 @@ def summarise(
         dialogues=whole.dialogues,
         endings=dict((Counter[str](tally.ending for tally in tallies) + Counter(not_run=not_run)).most_common()),
         metrics=whole.metrics,
-        groups=tuple(group(key, members) for key, members in grouped(tallies, axes, manifest.experiment)),
+        groups=tuple(scorer.group(key, members) for key, members in grouped(tallies, axes, manifest.experiment)),
         pass1_bounds=_bounds(whole),
         attempts_run_again=len(attempts),
         readiness=tuple(ready),
@@ -158,24 +161,50 @@ def summarise(
     )
 
 
+def _sample_by(reference: Verdicts, run: Run, tallies: Sequence[Tally], scoring: Scoring) -> dict[str, Tally]:
+    sample = sample_of(run, sum(member.scored for member in tallies))
+    return {key: tally(run.dialogue(key), reference.get(key), run.manifest, scoring) for key in sample.dialogues}
+
+
+def _requirements(run: Run, scorer: _Scorer, tallies: Sequence[Tally], not_run: int) -> list[Met]:
+    scoring = scorer.scoring
+    measured = {name for judge in stored_judges(run).values() for name in judge.record.own_metrics}
+    required = read_requirements(scoring.require, measured)
+    check_must_pass(scoring.must_pass, {member.scenario.task for member in tallies})
+    if not required and not scoring.must_pass:
+        return []
+    met: list[Met] = []
+    for agent in run.manifest.players["agent"]:
+        members = [member for member in tallies if member.scenario.agent == agent]
+        metrics = scorer.group({}, members).metrics
+        met += [wanted.check(agent, metrics.get(wanted.key), members, not_run) for wanted in required]
+        met += [must_pass(task, agent, members) for task in scoring.must_pass]
+    return met
+
+
 def grouped(
     tallies: Sequence[Tally], axes: Sequence[str], experiment: dict[str, Any]
 ) -> list[tuple[dict[str, Any], list[Tally]]]:
     """In the order in which the experiment lists each axis's values."""
+    if not axes:
+        return []
     groups = defaultdict[tuple[Any, ...], list[Tally]](list)
-    for member in tallies if axes else ():
+    for member in tallies:
         groups[tuple(getattr(member.scenario, axis) for axis in axes)].append(member)
 
     def place(axis: str, value: str | int | None) -> tuple[Any, ...]:
         if not isinstance(value, str):
             return -2, value or 0
-        return (0, quietest_first(value)) if axis == "line" else (str(experiment.get(axis)).find(repr(value)), value)
+        if axis == "line":
+            return 0, quietest_first(value)
+        return str(experiment.get(axis)).find(repr(value)), value
 
     order = sorted(groups, key=lambda values: [place(*pair) for pair in zip(axes, values, strict=True)])
     return [(dict(zip(axes, values, strict=True)), groups[values]) for values in order]
 
 
 def total_usage(by_role: Iterable[dict[str, Usage]]) -> dict[str, Usage]:
+    """Adds up what each role used."""
     total = defaultdict[str, Usage](Usage)
     for usage in by_role:
         for role, used in usage.items():
@@ -186,7 +215,10 @@ def total_usage(by_role: Iterable[dict[str, Usage]]) -> dict[str, Usage]:
 def _statuses(tallies: Sequence[Tally], own: dict[str, str]) -> dict[str, Counter[str]]:
     found = defaultdict[str, Counter[str]](Counter)
     for member in tallies:
-        for module, status in (dict.fromkeys(own, "missing") | member.statuses).items() if member.scored else ():
+        if not member.scored:
+            continue
+        statuses = dict.fromkeys(own, "missing") | member.statuses
+        for module, status in statuses.items():
             found[module][status] += 1
     return dict(found)
 
@@ -196,7 +228,7 @@ def _worst(tallies: Sequence[Tally]) -> tuple[str, ...]:
     ranked = sorted(tallies, key=lambda t: (t.scored, "explicit_yes" not in t.faults, t.passed is not False, -t.turns))
     firsts = [[t for t in ranked if t.scenario.channel == channel][:WORST_SHOWN] for channel in ("text", "voice")]
     chosen = {member.scenario.id for members in firsts for member in members}
-    return tuple(islice((t.scenario.id for t in ranked if t.scenario.id in chosen), len(chosen)))
+    return tuple(member.scenario.id for member in ranked if member.scenario.id in chosen)
 
 
 def _bounds(whole: Group) -> tuple[float, float] | None:

@@ -11,6 +11,7 @@ _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def as_csv(rows: Iterable[Sequence[Any]]) -> str:
+    """The rows as CSV, in which no text can act as a formula."""
     file = io.StringIO()
     csv.writer(file, lineterminator="\n").writerows([_inert(cell) for cell in row] for row in rows)
     return file.getvalue()

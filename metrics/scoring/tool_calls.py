@@ -14,6 +14,7 @@ from rapidfuzz.distance import LCSseq
 from ...domains.schemas import plain_name
 from ...domains.tools import ToolSpec
 from ...inputs.forms import Form
+from .count import Count
 
 ROUGE_THRESHOLD = 0.7
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,10})(\.\d+)?")
@@ -72,7 +73,19 @@ def match(expected: Sequence[Call], predicted: Sequence[Call], tools: Mapping[st
     )
 
 
+def call_counts(found: Matches) -> dict[str, Count]:
+    """UniToolCall's four scores and recall, by tool call. One has Strict Precision only if its whole turn has."""
+    return {
+        "sp": Count(found.names if found.same_tools else 0, found.predicted),
+        "fp": Count(found.names, found.predicted),
+        "spa": Count(found.strict, found.predicted),
+        "fpa": Count(found.flexible, found.predicted),
+        "recall": Count(found.names, found.expected),
+    }
+
+
 def same_tool(gold: Call, guess: Call) -> bool:
+    """Whether two tool calls name one tool, however the name is punctuated."""
     return plain_name(gold.name) == plain_name(guess.name)
 
 

@@ -3,7 +3,7 @@ import io
 import shutil
 
 from helpers.runs import agent, customer, stored, written
-from mmtau.metrics.scoring.catalogue import TWELVE
+from mmtau.metrics.scoring.catalogue import TWELVE, describe
 
 
 def test_a_run_on_the_defaults_names_its_players_and_what_it_measures(mmtau):
@@ -11,7 +11,7 @@ def test_a_run_on_the_defaults_names_its_players_and_what_it_measures(mmtau):
     assert "agent: baseline; customer: scripted; judge: rules" in printed
     assert "measures the rule-based baseline agent, not a language model" in printed
     assert "Do-nothing floor" in printed
-    assert all(metric.name in printed for metric in TWELVE.values())
+    assert all(describe(key).name in printed for key in TWELVE)
 
 
 def test_json_and_csv_hold_the_same_figures(mmtau):

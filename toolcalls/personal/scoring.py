@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ...domains.schemas import plain_name
-from ...metrics.scoring.tally import Count
+from ...metrics.scoring.count import Count
 from ...metrics.scoring.tool_calls import Call, arguments_right
 from ..records import Record
 from ..scoring import Counted, Prediction

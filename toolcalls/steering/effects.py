@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import torch
 
-from ...metrics.scoring.figures import Figure, shares
+from ...metrics.scoring.count import Count
+from ...metrics.scoring.figure import Figure
+from ...metrics.scoring.figures import shares
 from ...metrics.scoring.statistics.paired import BETWEEN_SHARES, Difference, paired_difference
-from ...metrics.scoring.tally import Count
 from ...models.local.loading import LocalModel
 from ...models.local.sections import FORMATS, Tool
 from ...models.local.steering import Steering

@@ -15,6 +15,8 @@ from .rules import VERSION, by_rule
 
 
 class Judge(Protocol):
+    """Anything that can label one module of a dialogue."""
+
     async def rule(self, case: Case, module: str, /) -> Ruling: ...
 
 

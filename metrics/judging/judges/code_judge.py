@@ -28,7 +28,8 @@ class CodeJudge:
     async def rule(self, case: Case, module: str) -> Ruling:
         try:
             returned = self._code(case, module, **self._params)
-            returned = await returned if inspect.isawaitable(returned) else returned
+            if inspect.isawaitable(returned):
+                returned = await returned
             if returned is None:
                 raise CannotTell("the judge left this module alone")
             labels = tuple(Label.model_validate(label) for label in returned)

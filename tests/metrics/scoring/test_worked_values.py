@@ -6,7 +6,6 @@ from helpers.runs import agent, call, customer, report_of, stored, values, writt
 from mmtau.domains import Task
 from mmtau.metrics import Label
 from mmtau.metrics.judging.judges.points import points
-from mmtau.metrics.scoring.composite import mm_tap
 
 # passed, turns, fewest, fields, turns to repair each error, repeats, questions, points, yes, confirmations
 TABLE = {
@@ -67,7 +66,7 @@ TERMS = ("cfa", "passed", "mrs", "arga", "err", "te", "ues", "to", "ias")
 
 
 @pytest.mark.parametrize(
-    ("terms", "weights", "expects_irreversible", "composite", "missing"),
+    ("terms", "weights", "expects_irreversible", "value", "missing"),
     [
         ((0.9, 0.6, 0.8, 0.5, 0.7, 0.75, 1.5, 0.25, 0.8), (4, 3, 2, 1), True, 0.626, []),
         ((1, 1, 1.25, 1, 1, 1, 0, -0.2, 1), (1, 1, 1, 1), True, 1, []),
@@ -76,6 +75,6 @@ TERMS = ("cfa", "passed", "mrs", "arga", "err", "te", "ues", "to", "ias")
         ((1, 1, None, 1, 1, 1, 0, 0, 1), (1, 1, 1, 1), True, None, []),
     ],
 )
-def test_mm_tap(terms, weights, expects_irreversible, composite, missing):
+def test_composite(terms, weights, expects_irreversible, value, missing):
     defined = {key: value for key, value in zip(TERMS, terms, strict=True) if value is not None}
-    assert mm_tap(defined, weights, expects_irreversible) == (pytest.approx(composite, abs=1e-6), missing)
+    assert composite(defined, weights, expects_irreversible) == (pytest.approx(value, abs=1e-6), missing)

@@ -1,0 +1,92 @@
+"""Having every metric count each dialogue."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from ...inputs.forms import validate
+from ...simulator.records.dialogue import Dialogue
+from ...simulator.records.folder import Run
+from ...simulator.records.manifest import Manifest, Scoring
+from ..judging.labels import KINDS, MODULES, Verdict
+from ..judging.verdicts import Verdicts
+from .catalogue import METRICS, PASSED
+from .count import Count
+from .hearing import heard_instead
+from .played import Played
+from .tally import Tally
+
+
+def scoring_of(run: Run, overrides: dict[str, Any]) -> Scoring:
+    """The run's own choices of scoring, under any that a user gives now."""
+    return validate(Scoring, run.manifest.scoring.model_dump() | overrides, "Scoring")
+
+
+def tallies_of(run: Run, verdicts: Verdicts, scoring: Scoring) -> list[Tally]:
+    """A tally for each dialogue that the run holds, by one judge's verdicts."""
+    alone = [tally(dialogue, verdicts.get(dialogue.id), run.manifest, scoring) for dialogue in run.dialogues()]
+    return with_twins(alone)
+
+
+def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Scoring) -> Tally:
+    """All that can be counted in one dialogue by itself."""
+    usage = dict(dialogue.usage)
+    if verdict.usage.calls:
+        usage["judge"] = verdict.usage
+    bare = Tally(
+        scenario=dialogue.scenario, ending=dialogue.ending, scored=dialogue.scored, turns=dialogue.turns, usage=usage
+    )
+    if not dialogue.scored:
+        return bare
+    played = Played(dialogue, verdict, manifest, scoring)
+    case = played.case
+    own_labels = [label for label in verdict.labels() if label.kind not in KINDS]
+    return bare.model_copy(
+        update={
+            "passed": played.passed,
+            "counts": _counts(played),
+            "statuses": {module: verdict.status(module) for module in (*MODULES, *verdict.modules)},
+            "faults": tuple(dict.fromkeys(label.kind for label in verdict.labels() if label.is_fault)),
+            "transcript_hidden": played.transcript_hidden,
+            "latencies": tuple(seconds for seconds in played.timing.latencies if seconds is not None),
+            "lateness": played.timing.lateness,
+            "hearings": tuple((h.field.name, h.field.value, heard_instead(h)) for h in case.hearings),
+            "expects_irreversible": any(case.tool(a.name).effect == "irreversible" for a in case.task.actions),
+            "numeric": tuple(label.kind for label in own_labels if not isinstance(label.value, bool)),
+            "shortened": any(ruling.note and ruling.status == "labelled" for ruling in verdict.modules.values()),
+        }
+    )
+
+
+def with_twins(tallies: Sequence[Tally]) -> list[Tally]:
+    """Gives each voice dialogue the counts that set it against its text twin, if both are scored."""
+    texts = {_without_channel(text): text for text in tallies if text.scenario.channel == "text" and text.scored}
+    metrics = {key: metric.count_twins for key, metric in METRICS.items() if metric.count_twins}
+
+    def paired(voice: Tally) -> Tally:
+        if voice.scenario.channel != "voice" or not voice.scored:
+            return voice
+        text = texts.get(_without_channel(voice))
+        if not text:
+            return voice
+        counts = dict(voice.counts)
+        for key, count_twins in metrics.items():
+            if count := count_twins(voice, text):
+                counts[key] = count
+        return voice.model_copy(update={"counts": counts})
+
+    return [paired(tally) for tally in tallies]
+
+
+def _counts(played: Played) -> dict[str, Count]:
+    counts: dict[str, Count | None] = {}
+    for metric in (PASSED, *METRICS.values()):
+        if metric.count and not (metric.needs_transcript and played.transcript_hidden):
+            counts[metric.key] = metric.count(played)
+    for name, ruling in played.verdict.modules.items():
+        if name not in MODULES:  # a metric of your own
+            counts[name] = Count.of(label.value for label in ruling.labels)
+    return {key: count for key, count in counts.items() if count and count.denominator}
+
+
+def _without_channel(tally: Tally) -> tuple[Any, ...]:
+    return tally.scenario.apart_from("channel", "line")
