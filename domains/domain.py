@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
+from ..inputs.crashes import describe_exception
 from ..inputs.errors import InputError, suggest
-from ..inputs.user_code import describe_exception
 from .checks import Outcome, check_world
 from .task import Action, Assertion, CriticalField, Task
 from .tools import ToolSpec

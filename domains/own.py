@@ -7,10 +7,11 @@ from typing import Any, cast, get_type_hints
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
+from ..inputs.crashes import describe_exception
 from ..inputs.errors import InputError
 from ..inputs.files import read_data, read_text
 from ..inputs.forms import validate
-from ..inputs.user_code import describe_exception, load_module
+from ..inputs.user_code import load_module
 from .database import Data, Record
 from .domain import Domain, complete
 from .schema_tools import read_schema_tools

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, cast
 
+from ..inputs.crashes import describe_exception, traceback_of
 from ..inputs.errors import suggest
-from ..inputs.user_code import describe_exception, source_digest
+from ..inputs.user_code import source_digest
 from .database import DELETED, Data, Database, Record, Writes, copy_json
 from .task import Action, Assertion, Side
 from .tools import BackendDown, FunctionTool, Tool, ToolError
@@ -34,11 +35,17 @@ class Mechanics:
 
 @dataclass(frozen=True)
 class ToolResult:
+    """What a tool call gives back."""
+
     content: str
     error: bool = False
+    traceback: str | None = field(default=None, repr=False, compare=False)
+    """If the tool crashed."""
 
 
 class World:
+    """The state of one dialogue's database. The loaded data is never written, so making one is cheap."""
+
     def __init__(self, mechanics: Mechanics, setup: tuple[Action, ...] = ()) -> None:
         self._mechanics = mechanics
         self._writes: Writes = {}
@@ -68,7 +75,8 @@ class World:
         except BackendDown:
             raise
         except Exception as error:
-            result = ToolResult(f"Error: the tool failed with {describe_exception(error)}", error=True)
+            content = f"Error: the tool failed with {describe_exception(error)}"
+            result = ToolResult(content, error=True, traceback=traceback_of(error))
         self.calls.append((Action.model_construct(name=name, arguments=given, side=side), result))
         return result
 

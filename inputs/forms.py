@@ -5,7 +5,7 @@ from collections.abc import Generator
 from contextlib import contextmanager
 from typing import Annotated, Any, TypeVar, cast
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, TypeAdapter, ValidationError, model_validator
 
 from .errors import InputError, suggest
 
@@ -120,3 +120,8 @@ def expecting(what: str, place: object) -> Generator[None]:
     except (LookupError, TypeError, AttributeError, ValueError) as error:
         problem = f"{error} is missing" if isinstance(error, KeyError) else str(error)
         raise InputError(f"{place}: not in the format of {what}: {problem}.") from None
+
+
+def optional(default: Any = None) -> Any:
+    """A field that is not written at its default, so that what was stored before it existed keeps its digest."""
+    return Field(default=default, exclude_if=lambda value: value == default)

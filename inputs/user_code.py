@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from .crashes import describe_exception
 from .errors import InputError, suggest
 
 PYTHON_PREFIX = "python:"
@@ -36,6 +37,7 @@ def code_moved(reference: str, move: Callable[[Path], Path]) -> str:
 
 
 def load_module(path: Path) -> ModuleType:
+    """Runs a user's Python file anew. A failure names its line."""
     name = f"mmtau_user_{hashlib.sha256(bytes(path.resolve())).hexdigest()[:12]}"
     spec = importlib.util.spec_from_file_location(name, path)
     if not path.is_file() or spec is None or spec.loader is None:
@@ -64,10 +66,6 @@ def _files_of(code: Any) -> list[Path]:
         location = code.removeprefix(PYTHON_PREFIX).rpartition(":")[0]
         return [Path(location)] if location.endswith(".py") else _files_of(load_object(code))
     return [Path(getattr(inspect.getmodule(code), "__file__", None) or ".")]
-
-
-def describe_exception(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
 
 
 def _import(module: str, reference: str) -> ModuleType:

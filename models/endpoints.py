@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import urlsplit
 
 from ..inputs.errors import InputError, suggest
+from ..inputs.keys import read_key
 from .apis import CODECS
 from .errors import MissingKey
 from .local import require_extra
@@ -132,11 +133,9 @@ def _own_server_key(url: str) -> str:
 
 
 def _read_key(name: str, variable: str | None, is_required: bool) -> str | None:
-    key = os.environ.get(variable or "", "").strip() or None
+    key = read_key(variable) if variable else None
     if not key and variable and is_required:
         raise MissingKey(f"{name} needs a key, and {variable} is not set. Set it: export {variable}=...")
-    if key and not (key.isascii() and key.isprintable()):
-        raise InputError(f"{variable} holds characters that no key has. Copy the key again.")
     return key
 
 

@@ -66,6 +66,7 @@ class RecordRunner:
         meter = OwnMeter()
         tool_config = tool_config_of(record, asker.protocol)
         numbers = count(1)
+        first_crash: str | None = None
         addition = prompt(asker.style) if asker.style == "chain-of-thought" else ""
         history: list[ChatMessage] = [opening(record, tool_config, addition)]
         try:
@@ -78,6 +79,7 @@ class RecordRunner:
                     await _answer(asker, list(history), tool_config, turn, transcript, meter)
                 except DialogueOver as crash:
                     _note_no_call(transcript, f"{crash.ending}: {crash}")
+                    first_crash = first_crash or crash.traceback
                 history += right_replies(record, turn, tool_config, numbers)
         except OSError:
             raise  # the disk is full or gone
@@ -92,6 +94,7 @@ class RecordRunner:
             scenario=scenario,
             ending=end.ending,
             detail=end.detail,
+            traceback=end.traceback or first_crash,
             outcome=outcome,
             task=_as_task(record),
             events=tuple(transcript.events),

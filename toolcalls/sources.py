@@ -12,9 +12,9 @@ from typing import Any
 from ..domains.loading import BUILT_IN, load_domain
 from ..domains.schemas import read_tool
 from ..domains.tools import ToolSpec
+from ..inputs.crashes import describe_exception
 from ..inputs.errors import InputError
 from ..inputs.tables import read_entries
-from ..inputs.user_code import describe_exception
 from .pool import Removal
 from .reading import MAX_BYTES, PERSONALISED, read_records
 

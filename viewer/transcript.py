@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..metrics.judging.crashes import Crash, crashes_in_judging, crashes_in_play
 from ..metrics.judging.labels import Label
 from ..metrics.judging.verdicts import Verdicts
 from ..simulator.records.dialogue import Dialogue, messages
@@ -40,6 +41,7 @@ class Transcript:
     call: Call | None
     notes: list[str]
     """What the judges could not do."""
+    crashes: list[Crash]
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
@@ -67,8 +69,10 @@ def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> 
     call = mix_down(run, dialogue, forgiving=True) if has_audio else None
     labels = defaultdict[int, list[tuple[str, Label]]](list)
     notes: list[str] = []
+    crashes = list(crashes_in_play(dialogue))
     for name, verdicts in judges.items():
         verdict = verdicts.get(dialogue.id)
+        crashes += crashes_in_judging(name, verdict)
         for label in verdict.labels():
             labels[label.event].append((name, label))
         for module, ruling in verdict.modules.items():
@@ -77,7 +81,7 @@ def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> 
     values = [field.value for field in dialogue.task.critical_fields]
     lines = [_line(event, values, labels[event.id], call) for event in dialogue.events]
     playable = call if call and call.times else None
-    return Transcript(dialogue, lines, playable, notes)
+    return Transcript(dialogue, lines, playable, notes, crashes)
 
 
 def _line(event: Event, values: list[str], labels: list[tuple[str, Label]], call: Call | None) -> Line:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from ...domains.checks import Outcome
+from ...metrics.judging.crashes import crashes_in_judging, crashes_in_play
 from ...metrics.judging.labels import Label
 from ...metrics.judging.verdicts import Verdicts
 from ...simulator.records.dialogue import AXES, POLICY_SLOT, Dialogue, Scenario
@@ -52,6 +53,9 @@ def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool)
     for module, ruling in verdict.modules.items():
         if ruling.note:
             say(styled(f"{verdicts.name}, {module}, {ruling.status}: {ruling.note}", "yellow"))
+    for crash in (*crashes_in_play(dialogue), *crashes_in_judging(verdicts.name, verdict)):
+        heading(f"{crash.who} crashed")
+        say(crash.traceback.rstrip())
 
 
 def print_prompts(run: Run, dialogue: Dialogue) -> None:

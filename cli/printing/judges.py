@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
+from ...inputs.crashes import kind_of_crash
 from ...metrics.calibration.review import Dispute, JudgeSummary, Pair, Review
 from ...metrics.judging.labels import Ruling
 from ...metrics.judging.verdicts import Verdicts
@@ -21,6 +22,7 @@ def print_work(run: Run, judges: Sequence[Verdicts]) -> bool:
     """Prints how many modules each judge labelled, and at what cost. Returns False if any failed."""
     rows: list[list[Cell]] = []
     failures: dict[str, str] = {}
+    crashes: dict[tuple[str, str], str] = {}
     for verdicts in judges:
         statuses = Counter[str]()
         usage = Usage()
@@ -29,11 +31,15 @@ def print_work(run: Run, judges: Sequence[Verdicts]) -> bool:
             usage += ruling.usage or Usage()
             if ruling.status == "failed":
                 failures.setdefault(verdicts.name, f"{module} of {dialogue}: {ruling.note}")
+            if ruling.traceback:
+                crashes.setdefault(kind_of_crash(ruling.traceback), ruling.traceback)
         counts = (str(statuses[status]) for status in ("labelled", "abstained", "failed"))
         rows.append([verdicts.name, *counts, str(usage.calls), usage.cost_in_words])
     print_table(["judge", "modules labelled", "abstained", "failed", "model calls", "cost"], rows)
     for name, example in failures.items():
         say(styled(f"{name} failed on {example}\nThe same command tries the failed modules again.", "yellow"))
+    for traceback in crashes.values():
+        say("\n", traceback.rstrip())
     say(f"\n  mmtau report {quoted(run.folder)} --judge {quoted(judges[0].name)}")
     return not failures
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from ...inputs.crashes import describe_exception, traceback_of
+from ...inputs.forms import optional
 from ...models.usage import Usage
 from ...simulator.records.events import Stored
 
@@ -78,6 +80,12 @@ class Ruling(Stored):
     usage: Usage | None = None
     version: str = ""
     """For a metric of your own, the digest of its file."""
+    traceback: str | None = optional()
+
+    @classmethod
+    def of_crash(cls, error: BaseException) -> "Ruling":
+        """For a judge or a metric of your own that raised."""
+        return cls(status="failed", note=describe_exception(error), traceback=traceback_of(error))
 
 
 class Verdict(Stored):

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from ...inputs.user_code import describe_exception
 from .case import Case
 from .judges.model_judge import ModelJudge
 from .judges.questions import Question
@@ -43,4 +42,4 @@ class OwnMetric:
                 raise TypeError("measure() must return True, False, a number or None, not text")
             return Ruling(status="labelled", labels=(Label(kind=self.name, event=len(case.events), value=value),))
         except Exception as error:
-            return Ruling(status="failed", note=describe_exception(error))
+            return Ruling.of_crash(error)

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from ...inputs.crashes import describe_exception
 from ...inputs.errors import InputError
-from ...inputs.user_code import describe_exception
 from ..machine import import_extra
 from .audio import Audio
 from .engines import choose_voice

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from ...inputs.crashes import describe_exception
 from ...inputs.errors import InputError
-from ...inputs.user_code import describe_exception
 from ...models.speech.audio import Audio, read_audio
 from ...models.speech.engines import load_asr, load_tts
 from ...personas.persona import load_persona

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from ...inputs.user_code import describe_exception
+from ...inputs.crashes import describe_exception
 from ...models.errors import ServerError, SpeechError
 from ...models.machine import cores
 from ...models.speech.audio import Audio

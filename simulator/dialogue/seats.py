@@ -29,9 +29,10 @@ MAX_REPLY_CHARACTERS = 20_000
 class DialogueOver(Exception):
     """The dialogue cannot go on."""
 
-    def __init__(self, ending: Ending, detail: str) -> None:
+    def __init__(self, ending: Ending, detail: str, traceback: str | None = None) -> None:
         super().__init__(detail)
         self.ending: Ending = ending
+        self.traceback = traceback
 
 
 class Seat:
@@ -77,7 +78,13 @@ class Seat:
         sent = _as_sent(arguments)
         result = self._world.call(self.side, name, sent)
         transcript.add(
-            ToolCall, self.side, name=name, arguments=sent, result=storable(result.content), error=result.error
+            ToolCall,
+            self.side,
+            name=name,
+            arguments=sent,
+            result=storable(result.content),
+            error=result.error,
+            traceback=result.traceback,
         )
         if not result.error and self._domain.tools[name].effect == "hand_over":
             transcript.handed_over = True
@@ -170,12 +177,16 @@ class CustomerSeat(Seat):
 
 
 class Agent(Protocol):
+    """Whatever plays the agent in one dialogue."""
+
     async def reply(self, seat: AgentSeat, /) -> str:
         """Answer `seat.heard`, after any number of tool calls. Each dialogue has an agent of its own."""
         ...
 
 
 class Customer(Protocol):
+    """Whatever plays the customer in one dialogue."""
+
     async def reply(self, seat: CustomerSeat, /) -> str:
         """Speak first, then answer `seat.heard`. `###STOP###` in the text hangs up."""
         ...

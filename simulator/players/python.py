@@ -10,8 +10,9 @@ from functools import partial
 from typing import Any
 
 from ...domains.tools import BackendDown
+from ...inputs.crashes import describe_exception, traceback_of
 from ...inputs.errors import InputError
-from ...inputs.user_code import describe_exception
+from ...inputs.keys import read_key
 from ...models.plain_json import storable
 from ...models.usage import Usage
 from ..dialogue.seats import MAX_REPLY_CHARACTERS, DialogueOver, Seat, unusable
@@ -25,6 +26,8 @@ class PythonMaker(InProcessMaker):
 
     def __init__(self, player: Player, setup: Setup) -> None:
         super().__init__(player, setup)
+        if player.role.key_env:
+            read_key(player.role.key_env)  # so that no crash shows it
         self._code = player.role.code()
         is_function = callable(self._code) and not inspect.isclass(self._code)
         if not is_function and not hasattr(self._code, "reply"):
@@ -95,7 +98,7 @@ async def guarded(work: Awaitable[Any], seconds: float | None) -> Any:
             raise  # the run is being stopped
         if limit.expired():
             raise DialogueOver("agent_timeout", f"no reply within {seconds:g} s") from None
-        raise DialogueOver("agent_crashed", describe_exception(error)) from error
+        raise DialogueOver("agent_crashed", describe_exception(error), traceback_of(error)) from error
 
 
 def in_own_thread(job: Callable[[], Any]) -> asyncio.Future[Any]:

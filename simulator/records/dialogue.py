@@ -25,6 +25,7 @@ POLICY_SLOT = "{{policy}}"
 
 
 def digest(value: Any, length: int = 12) -> str:
+    """A short hash of any JSON value, whatever the order of its keys."""
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:length]
 
 
@@ -34,6 +35,8 @@ def slug(text: str, length: int) -> str:
 
 
 class Scenario(Stored):
+    """Who plays which task under which conditions. A run has one dialogue for each."""
+
     agent: str
     domain: str
     task: str
@@ -63,10 +66,14 @@ class SentPrompt(Stored):
 
 
 class Dialogue(Stored):
+    """All that happened in one scenario, and whether it passed."""
+
     scenario: Scenario
     ending: Ending
     detail: str = ""
     """What went wrong, for an ending that is a fault."""
+    traceback: str | None = None
+    """Of the crash that ended it, from the user's own frames on."""
     outcome: Outcome | None
     """None when the dialogue is unscored."""
     task: Task
@@ -96,10 +103,12 @@ class Dialogue(Stored):
 
 
 def messages(events: Sequence[Event], side: Side | None = None) -> list[Message]:
+    """The messages among the events: one side's, or both."""
     return [event for event in events if isinstance(event, Message) and side in (None, event.side)]
 
 
 def calls(events: Sequence[Event], side: Side = "agent") -> list[ToolCall]:
+    """One side's tool calls among the events."""
     return [event for event in events if isinstance(event, ToolCall) and event.side == side]
 
 

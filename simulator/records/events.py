@@ -5,9 +5,12 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from ...domains.task import Side
+from ...inputs.forms import optional
 
 
 class Stored(BaseModel):
+    """A value that a run folder keeps. It never changes."""
+
     model_config = ConfigDict(frozen=True, defer_build=True)
 
 
@@ -18,6 +21,8 @@ class _Event(Stored):
 
 
 class Message(_Event):
+    """What one side said, and what the other heard."""
+
     kind: Literal["message"] = "message"
     said: str
     heard: str | None
@@ -38,12 +43,16 @@ class Message(_Event):
 
 
 class ToolCall(_Event):
+    """One use of a tool, with its result."""
+
     kind: Literal["tool_call"] = "tool_call"
     name: str
     arguments: Any
     """As the caller sent them, so not always an object."""
     result: str
     error: bool
+    traceback: str | None = optional()
+    """If the tool crashed. No player or judge sees it."""
 
     @property
     def given(self) -> dict[str, Any]:
@@ -52,6 +61,8 @@ class ToolCall(_Event):
 
 
 class ProfileUpdate(_Event):
+    """What an injection tells the agent about the caller, from now on."""
+
     kind: Literal["profile"] = "profile"
     text: str
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from ...domains.tools import ToolSpec
-from ...inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore
+from ...inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 from ...models.serving import Serving
 from .dialogue import ChannelName, Scenario
 from .events import Stored
@@ -87,7 +87,7 @@ class Manifest(Stored):
     prompts: dict[str, str] = Field(default_factory=dict[str, str])
     settings: dict[str, Any] = Field(default_factory=dict[str, Any])
     """The run's fingerprint, as it is stored."""
-    corrections: tuple[str, ...] = Field(default=(), exclude_if=lambda corrections: not corrections)
+    corrections: tuple[str, ...] = optional(())
     """What of mmtau's own was changed by an upgrade after the run had begun."""
     serving: dict[str, Serving] = Field(default_factory=dict[str, Serving])
     """For each model that played: its tool protocol, its server, and the name that the server gave it."""

@@ -8,7 +8,7 @@ from random import Random
 from typing import TYPE_CHECKING
 
 from ...domains.tools import BackendDown
-from ...inputs.user_code import describe_exception
+from ...inputs.crashes import describe_exception, traceback_of
 from ...models.errors import ServerError, SpeechError
 from ...models.plain_json import storable
 from ...models.reply_cache import CACHE, ReplyCache
@@ -35,21 +35,23 @@ class End:
 
     ending: Ending
     detail: str = ""
+    traceback: str | None = None
 
     @classmethod
     def by(cls, error: Exception) -> "End":
         """The ending that this error stands for, which says whose fault it was."""
         match error:
             case DialogueOver():
-                return cls(error.ending, str(error))
+                return cls(error.ending, str(error), error.traceback)
             case ServerError():
                 return cls(error.fault, str(error))
             case SpeechError():
-                return cls("speech_failed", str(error))
+                engines_own = error.__cause__
+                return cls("speech_failed", str(error), traceback_of(engines_own) if engines_own else None)
             case BackendDown():
                 return cls("backend_down", str(error))
             case _:
-                return cls("harness_failed", describe_exception(error))
+                return cls("harness_failed", describe_exception(error), traceback_of(error))
 
 
 @dataclass(frozen=True)
@@ -105,6 +107,7 @@ class ScenarioRunner:
             scenario=scenario,
             ending=end.ending,
             detail=storable(end.detail),
+            traceback=end.traceback,
             outcome=decide(domain, task, world, transcript.events, end.ending),
             task=task,
             events=tuple(transcript.events),

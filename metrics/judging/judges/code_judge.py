@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ....inputs.user_code import describe_exception
 from ..case import Case
 from ..labels import Label, Ruling
 from .points import objections, open_kinds, points
@@ -36,7 +35,7 @@ class CodeJudge:
         except CannotTell as reason:
             return Ruling(status="abstained", note=str(reason))
         except Exception as error:
-            return Ruling(status="failed", note=describe_exception(error))
+            return Ruling.of_crash(error)
         if problems := objections(case, labels, points(case, module), open_kinds(module)):
             return Ruling(status="failed", note="; ".join(problems[:3]))
         return Ruling(status="labelled", labels=labels)

@@ -1,13 +1,13 @@
 """Where a remote agent is, and the key that it takes."""
 
 import asyncio
-import os
 import ssl
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from ....inputs.errors import InputError
 from ....inputs.files import MEGABYTE
+from ....inputs.keys import read_key
 from ....models.errors import MissingKey
 from ....models.network import CONNECT_SECONDS, proxy_for, unreachable
 from ....models.roles import Role
@@ -49,11 +49,9 @@ class Address:
             port = 0
         if not host:
             raise InputError(f"{role.reference}: write an agent's address as SCHEME://HOST:PORT/PATH.")
-        key = os.environ.get(role.key_env or AGENT_KEY, "").strip() or None
+        key = read_key(role.key_env or AGENT_KEY)
         if role.key_env and not key:
             raise MissingKey(f"{role.label} needs a key, and {role.key_env} is not set. Set it.")
-        if key and not (key.isascii() and key.isprintable()):
-            raise InputError(f"{role.key_env or AGENT_KEY} holds characters that no key has. Copy the key again.")
         scheme = parts.scheme.removesuffix("s")
         return cls(role.reference, scheme, scheme != parts.scheme, host, port, parts.path.strip("/"), key)
 

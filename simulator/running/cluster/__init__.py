@@ -8,8 +8,8 @@ from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ....inputs.crashes import describe_exception
 from ....inputs.errors import InputError
-from ....inputs.user_code import describe_exception
 from ....models.machine import cores, import_extra
 from ...experiment.parts import BatchSettings
 from ...records.dialogue import Dialogue, Scenario

@@ -76,5 +76,5 @@ TERMS = ("cfa", "passed", "mrs", "arga", "err", "te", "ues", "to", "ias")
     ],
 )
 def test_composite(terms, weights, expects_irreversible, value, missing):
-    defined = {key: value for key, value in zip(TERMS, terms, strict=True) if value is not None}
+    defined = {key: term for key, term in zip(TERMS, terms, strict=True) if term is not None}
     assert composite(defined, weights, expects_irreversible) == (pytest.approx(value, abs=1e-6), missing)

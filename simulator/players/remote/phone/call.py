@@ -10,7 +10,7 @@ from websockets.exceptions import InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from .....domains.task import Side
-from .....inputs.user_code import describe_exception
+from .....inputs.crashes import describe_exception
 from .....models.errors import ServerError
 from .....models.network import CONNECT_SECONDS
 from ....channels.channel import Carried, Channel
