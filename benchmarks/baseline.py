@@ -8,7 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from mmtau.simulator import Experiment, simulate
+from mmtau.evaluation import evaluate
+from mmtau.simulator import Experiment
 
 PERSONAS = ("none", "easy", "hard")
 TARGETS = {"none": 0.9, "hard": 0.6}
@@ -17,10 +18,10 @@ HELD_OUT = {"model": "scripted", "prompt": str(Path(__file__).with_name("held_ou
 
 def pass_rates(**settings) -> tuple[int, dict[str, float]]:
     with tempfile.TemporaryDirectory() as scratch:
-        run = asyncio.run(simulate(Experiment(persona=PERSONAS, out=scratch, **settings)))
-        passed = [(d.scenario.persona, bool(d.outcome and d.outcome.passed)) for d in run.dialogues()]
-    tasks = len(passed) // len(PERSONAS)
-    return tasks, {persona: passed.count((persona, True)) / tasks for persona in PERSONAS}
+        report = asyncio.run(evaluate(Experiment(persona=PERSONAS, out=scratch, **settings), by="persona"))
+    tasks = report.dialogues.planned // len(PERSONAS)
+    passes = {group.by["persona"]: group.metrics["pass1"] for group in report.groups}
+    return tasks, {persona: figure.value * figure.n / tasks for persona, figure in passes.items()}
 
 
 def main() -> int:

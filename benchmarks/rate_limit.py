@@ -12,7 +12,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
 from helpers.services import Asked, Bucket, Says, Service
 from mmtau.domains import load_domain
-from mmtau.simulator import Experiment, simulate
+from mmtau.evaluation import evaluate
+from mmtau.simulator import Experiment
 
 DIALOGUES = 16
 CUSTOMER_TURNS = 6
@@ -45,10 +46,9 @@ def measure(tells: str) -> tuple[int, float, float]:
     with Service(latency=LATENCY / CLOCK) as service, tempfile.TemporaryDirectory() as folder:
         model = service.model("m", either_role, bucket=bucket)
         size = {"domain": "retail", "limit": DIALOGUES, "concurrency": DIALOGUES}
-        run = asyncio.run(simulate(Experiment(agent=model, customer=model, out=folder, **size)))
-        scored = sum(dialogue.scored for dialogue in run.dialogues())
+        report = asyncio.run(evaluate(Experiment(agent=model, customer=model, out=folder, **size)))
     taken = bucket.last_at - bucket.first_at + LATENCY / CLOCK
-    return scored, taken / bucket.fewest_seconds, bucket.refusals / len(service.answered)
+    return report.dialogues.scored, taken / bucket.fewest_seconds, bucket.refusals / len(service.answered)
 
 
 def main() -> int:

@@ -12,9 +12,8 @@ from pathlib import Path
 
 import psutil
 
-from mmtau.metrics.judging.runner import open_judges
-from mmtau.simulator import Dialogue, Experiment
-from mmtau.simulator.running.preparing import prepare
+from mmtau.evaluation import DialogueDone, Progress, evaluate
+from mmtau.simulator import Experiment
 
 EARLY = 1_000
 LATE = 10_000
@@ -30,14 +29,12 @@ def experiment(dialogues: int, folder: Path) -> Experiment:
 async def play(settings: Experiment) -> list[float]:
     megabytes = []
     process = psutil.Process()
-    async with open_judges(settings.judge) as opened, prepare(settings) as batch:
-        (runner,) = opened.runners(batch.run)
 
-        async def judged(dialogue: Dialogue) -> None:
-            await runner.judge_dialogue(dialogue)
+    def measure(progress: Progress) -> None:
+        if isinstance(progress, DialogueDone):
             megabytes.append(process.memory_info().rss / 1e6)
 
-        await batch.play(judged)
+    await evaluate(settings, on_progress=measure)
     return megabytes
 
 

@@ -10,10 +10,10 @@ import tempfile
 
 import psutil
 
+from mmtau.evaluation import DialogueDone, Progress, evaluate
 from mmtau.simulator import Experiment, Run
 from mmtau.simulator.records.dialogue import messages
 from mmtau.simulator.records.mixdown import mix_down
-from mmtau.simulator.running.preparing import prepare
 
 EARLY = 20
 LATE = 200
@@ -25,17 +25,21 @@ MOST_MEGABYTES_A_MINUTE = 0.6
 async def play(folder: str) -> tuple[Run, list[tuple[int, float]]]:
     """With the dialogues done and the megabytes in use, five times a second."""
     readings = []
+    done = 0
+
+    def count(progress: Progress) -> None:
+        nonlocal done
+        done += isinstance(progress, DialogueDone)
 
     async def watch() -> None:
         while True:
-            readings.append((batch.new, psutil.Process().memory_info().rss / 1e6))
+            readings.append((done, psutil.Process().memory_info().rss / 1e6))
             await asyncio.sleep(0.2)
 
-    async with prepare(Experiment(limit=LATE // 2 + AROUND, channel="voice", max_turns=3, out=folder)) as batch:
-        watching = asyncio.create_task(watch())
-        await batch.play()
-        watching.cancel()
-    return batch.run, readings
+    watching = asyncio.create_task(watch())
+    await evaluate(Experiment(limit=LATE // 2 + AROUND, channel="voice", max_turns=3, out=folder), on_progress=count)
+    watching.cancel()
+    return Run.open(folder), readings
 
 
 def main() -> int:

@@ -62,9 +62,10 @@ def judge_with_progress(
     from ..metrics.scoring.own_metrics import load_metrics
     from ..models.messages import Api
     from ..models.roles import read_roles
+    from ..models.serving import shutdowns_of
     from ..simulator.records.folder import sole_writer
-    from .playing import warn_of_shutdowns
     from .printing.progress import progress, telling_of_limits
+    from .printing.terminal import tell
 
     named: list[str] = split_commas(names or "rules")
     roles = [role for name in named if not is_labels_file(name) for role in read_roles(name, "judge")]
@@ -79,7 +80,8 @@ def judge_with_progress(
                 judges = await stack.enter_async_context(open_judges(roles, load_metrics(metrics), repeats, resumed))
             labelled = [import_labels(run, Path(name)) for name in named if is_labels_file(name)]
             runners = judges.runners(run, modules, up_to_date)
-            warn_of_shutdowns(runner.verdicts.record.serving for runner in runners)
+            for shutdown in shutdowns_of(runner.verdicts.record.serving for runner in runners):
+                tell(f"Warning: {shutdown}")
             with progress("Judging", len(ids or run.ids())) as advance:
                 await judge_all(run, runners, concurrency or DEFAULT_CONCURRENCY, advance, ids)
         return [*(runner.verdicts for runner in runners), *labelled]

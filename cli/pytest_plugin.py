@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class Played:
+    """What `play_scenario` returns."""
+
     dialogue: "Dialogue"
     report: "Report"
     run: "Run"
@@ -40,24 +42,25 @@ def play_scenario(tmp_path: Path) -> Callable[..., Awaitable[Played]]:
     folders = (tmp_path / f"mmtau-{number}" for number in count(1))
 
     async def play(**settings: Any) -> Played:
+        from ..evaluation import Progress, Started, evaluate
         from ..inputs.errors import InputError
-        from ..metrics import judge, score
-        from ..simulator import Experiment
-        from ..simulator.running.preparing import prepare
+        from ..metrics.judging.verdicts import find_judge
+        from ..simulator import Experiment, Run
         from .printing.dialogue import print_dialogue
 
-        experiment = Experiment(**{"out": next(folders)} | settings)
-        async with prepare(experiment) as batch:
-            if (planned := batch.run.manifest.planned) != 1:
+        def refuse_several(progress: Progress) -> None:
+            if isinstance(progress, Started) and (planned := progress.run.manifest.planned) != 1:
                 raise InputError(f"play_scenario plays one dialogue, and this asks for {planned}. Give one `task`.")
-            await batch.play()
-        (dialogue,) = batch.run.dialogues()
-        verdicts = await judge(batch.run, experiment.settled(experiment.judge[0]), metrics=experiment.metric)
-        print_dialogue(batch.run, dialogue, verdicts, full=False)  # pytest shows it if the test fails
+
+        folder = settings.pop("out", None) or next(folders)
+        report = await evaluate(Experiment(out=folder, **settings), on_progress=refuse_several)
+        run = Run.open(folder)
+        (dialogue,) = run.dialogues()
+        print_dialogue(run, dialogue, find_judge(run), full=False)  # pytest shows it if the test fails
         if not dialogue.scored:
             pytest.fail(
                 f"The dialogue is unscored, through no fault of the agent. {dialogue.ending}: {dialogue.detail}"
             )
-        return Played(dialogue, score(batch.run, verdicts), batch.run)
+        return Played(dialogue, report, run)
 
     return play

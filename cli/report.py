@@ -11,8 +11,6 @@ from .options import flag, switch
 
 if TYPE_CHECKING:
     from ..metrics import Report
-    from ..metrics.judging.verdicts import Verdicts
-    from ..metrics.scoring.tally import Tally
     from ..simulator import Run
 
 
@@ -47,6 +45,7 @@ def report(
     from ..inputs.forms import split_commas
     from ..metrics.calibration.people import judge_or_labels
     from ..metrics.judge_run import add_metrics
+    from ..metrics.reporting.gating import Gating, gated
     from ..metrics.reporting.report import summarise
     from ..metrics.scoring.tallying import scoring_of, tallies_of
     from ..simulator import Run
@@ -76,35 +75,9 @@ def report(
     if paper:
         print_paper_tables(grouped_by)
         print()
-    final = for_ci(grouped_by(by or ()), opened, verdicts, tallies, against, junit, markdown)
+    gating = Gating(Run.open(against) if against else None, junit, markdown)
+    final = gated(grouped_by(by or ()), opened, verdicts, tallies, gating)
     present(opened, final, as_json=json, as_csv=csv)
-
-
-def for_ci(
-    report: "Report",
-    run: "Run",
-    verdicts: "Verdicts",
-    tallies: "list[Tally]",
-    saved: Path | None,
-    junit: Path | None,
-    markdown: Path | None,
-    batch: dict[str, int] | None = None,
-) -> "Report":
-    """Adds the comparison with a saved run, and writes the files that were asked for."""
-    from ..metrics.gates.regression import against
-    from ..metrics.reporting.ci_files import as_junit, as_markdown
-    from ..simulator import Run
-    from ..simulator.records.folder import write_whole
-
-    if saved:
-        met, notes = against(Run.open(saved), run, verdicts, tallies, report.scoring)
-        added = {"requirements": (*report.requirements, *met), "notes": (*report.notes, *notes)}
-        report = report.model_copy(update=added)
-    if junit:
-        write_whole(junit, as_junit(run, report, tallies))
-    if markdown:
-        write_whole(markdown, as_markdown(report, batch).encode())
-    return report
 
 
 def present(

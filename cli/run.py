@@ -1,7 +1,7 @@
 """mmtau run"""
 
 import sys
-from contextlib import AsyncExitStack, redirect_stdout
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,11 +11,9 @@ from . import options as o
 from .options import Several, flag, switch
 
 if TYPE_CHECKING:
-    from ..metrics.judging.verdicts import Verdicts
-    from ..simulator import Experiment
-    from ..simulator.running.batch import Batch
+    from ..simulator.experiment.parts import Settings
 
-_NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown")
+_NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown", "verbose")
 _ADDRESSES = "an http://, mqtt:// or ws:// address"
 _PLAYERS = "a model (openai/gpt-5.5, NAME@URL), or python:module:name."
 
@@ -77,6 +75,7 @@ def run(
     markdown: o.Markdown = None,
     by: o.By = None,
     json: o.AsJson = False,
+    verbose: Annotated[bool, switch("--verbose", "Print the dialogues as they are played.")] = False,
 ) -> None:
     """Play a batch of dialogues, judge them and print the report.
 
@@ -85,71 +84,34 @@ def run(
     flags = o.given(**{name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
     import asyncio
 
-    from ..metrics.reporting.report import read_axes, summarise
-    from ..metrics.scoring.tallying import tallies_of
+    from ..evaluation import evaluate
+    from ..metrics.reporting.report import read_axes
     from ..simulator.experiment.settings import parts_of, read_experiment
-    from .report import for_ci, present
+    from .printing.batch import BatchPrinter
+    from .report import present
 
-    settings = read_experiment(experiment, flags)
+    to_run = read_experiment(experiment, flags)
+    settings = parts_of(to_run)
     axes = read_axes(by or ())
     if dry_run:
-        from .dry_run import dry_run as show_plan
-
-        return show_plan(settings, json)
-    # The MQTT client cannot work on Windows's usual loop, and what players or Ray print must stay out of the results.
-    loop = (
-        asyncio.SelectorEventLoop
-        if any(agent.abilities.needs_selector_loop for agent in parts_of(settings).lineup.agents)
-        else None
-    )
-    with asyncio.Runner(loop_factory=loop) as runner, redirect_stdout(sys.stderr):
-        batch, verdicts = runner.run(_play_and_judge(settings))
-    played = batch.run
-    scoring = batch.run.manifest.scoring
-    counts = {"new": batch.new, "reused": len(batch.reused)}
-    report = summarise(played, verdicts, tallies := tallies_of(played, verdicts, scoring), scoring, axes)
-    report = for_ci(report, played, verdicts, tallies, settings.against, junit, markdown, counts)
-    present(played, report, as_json=json, batch=counts)
-    if batch.access_was_lost:
+        _show_plan(settings, json)
+        return
+    needs_selector_loop = any(player.abilities.needs_selector_loop for player in settings.lineup.agents)
+    runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if needs_selector_loop else None)
+    # What players or Ray print must stay out of the results.
+    with BatchPrinter(verbose) as printer, runner, redirect_stdout(sys.stderr):
+        report = runner.run(evaluate(to_run, by=axes, junit=junit, markdown=markdown, on_progress=printer))
+    present(printer.finished.run, report, as_json=json, batch=printer.finished.counts)
+    if printer.finished.access_was_lost:
         raise Exit(o.SOME_UNSCORED)
-    return None
 
 
-async def _play_and_judge(experiment: "Experiment") -> "tuple[Batch, Verdicts]":
-    import asyncio
+def _show_plan(settings: "Settings", as_json: bool) -> None:
+    from ..evaluation.preview import preview
+    from .printing.preview import print_preview
+    from .printing.terminal import print_json
 
-    from ..metrics.gates.regression import check_comparable
-    from ..metrics.gates.requirements import read_requirements
-    from ..metrics.judging.runner import open_judges
-    from ..metrics.scoring.own_metrics import load_metrics
-    from ..models.usage import Usage
-    from ..simulator import Dialogue, Run
-    from ..simulator.experiment.costs import check_prices
-    from ..simulator.experiment.settings import parts_of
-    from ..simulator.running.preparing import prepare
-    from .playing import play_with_progress
-    from .printing.progress import telling_of_limits
-
-    settings = parts_of(experiment)
-    check_prices(settings)
-    if experiment.against:
-        check_comparable(Run.open(experiment.against), [role.label for role in experiment.agent], experiment.out)
-    judges = [experiment.settled(role) for role in experiment.judge]
-    async with AsyncExitStack() as stack:
-        with telling_of_limits():
-            opened = await stack.enter_async_context(
-                open_judges(judges, load_metrics(experiment.metric), resumed=experiment.out)
-            )
-            read_requirements(experiment.require, [metric.name for metric in opened.metrics])
-            batch = await stack.enter_async_context(prepare(experiment))
-        runners = opened.runners(batch.run)
-
-        async def judged(dialogue: Dialogue) -> Usage:
-            spent = await asyncio.gather(*(runner.judge_dialogue(dialogue) for runner in runners))
-            for runner in runners:
-                if runner.lost_access:
-                    batch.lose_access(runner.lost_access)
-            return sum(spent, Usage())
-
-        await play_with_progress(batch, settings, judged, [runner.verdicts.record.serving for runner in runners])
-    return batch, runners[0].verdicts
+    if as_json:
+        print_json(preview(settings))
+    else:
+        print_preview(preview(settings))

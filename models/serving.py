@@ -1,6 +1,6 @@
 """The short check that every model gets before a batch: can it be used, and what serves it?"""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
@@ -20,7 +20,7 @@ from .plain_json import object_at
 from .prices import Price
 from .protocols import NO_TOOLS, ToolConfig
 from .replies import Reply
-from .shutdowns import shutdown_of
+from .shutdowns import Shutdown, shutdown_of, shutdowns_among
 from .usage import OwnMeter
 
 PROBE = "Say OK."
@@ -209,3 +209,9 @@ def _advice(error: ServerError, tool_config: ToolConfig) -> str:
     if tool_config.native_tools and ("tool" in said or "schema" in said):
         return _TRY_TEXT
     return "Check the model's name, its params and the address."
+
+
+def shutdowns_of(served: Iterable[Serving | None], speech_engines: Iterable[str] = ()) -> list[Shutdown]:
+    """The announced ends of these models: one for each, however many roles it has."""
+    shutdowns = [Shutdown(serving.model, serving.shutdown) for serving in served if serving and serving.shutdown]
+    return list(dict.fromkeys([*shutdowns, *shutdowns_among(speech_engines)]))

@@ -17,7 +17,7 @@ from mmtau.cli.main import app
 from mmtau.simulator import Run
 from mmtau.viewer.server import RUN_ROUTES
 
-PACKAGES = ("inputs", "domains", "models.speech", "simulator", "metrics")
+PACKAGES = ("inputs", "domains", "models.speech", "simulator", "metrics", "evaluation")
 
 
 def parameters(name, function):

@@ -24,6 +24,7 @@ from ..simulator.dialogue.transcript import Transcript
 from ..simulator.players.python import guarded, in_own_thread
 from ..simulator.records.dialogue import Dialogue, Scenario, SentPrompt
 from ..simulator.records.events import Message, ToolCall
+from ..simulator.running.batch import OnEvent
 from ..simulator.running.scenario import End
 from .chat import NO_OBSERVATION, opening, prompt, right_replies, tool_config_of
 from .records import Record, Turn
@@ -57,12 +58,12 @@ class RecordRunner:
     folder: Path
     seed: int
 
-    async def play(self, scenario: Scenario) -> Dialogue:
+    async def play(self, scenario: Scenario, on_event: OnEvent | None = None) -> Dialogue:
         """Each turn starts from the right history, so that one mistake is counted once."""
         record = self.records[scenario.task]
         asker = self.askers[scenario.agent]
         channel = self._channel(scenario)
-        transcript = Transcript()
+        transcript = Transcript(on_event=on_event and partial(on_event, scenario))
         meter = OwnMeter()
         tool_config = tool_config_of(record, asker.protocol)
         numbers = count(1)

@@ -23,7 +23,7 @@ def print_list(run: Run) -> None:
     rows: list[list[Cell]] = []
     scenarios: list[Scenario] = []
     for dialogue in run.dialogues():
-        rows.append([dialogue.id, _outcome(dialogue), str(dialogue.turns), dialogue.ending])
+        rows.append([dialogue.id, outcome_text(dialogue), str(dialogue.turns), dialogue.ending])
         scenarios.append(dialogue.scenario)
     varying = [axis for axis in ("agent", "injection", "line", "trial") if _varies(axis, scenarios)]
     for row, scenario in zip(rows, scenarios, strict=True):
@@ -45,7 +45,7 @@ def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool)
         rows.extend(_label_row(label) for label in labels if label.event == event.id)
     print_table(["", "", ""], rows, wrapping=[-1])
     turns = "1 turn" if dialogue.turns == 1 else f"{dialogue.turns} turns"
-    say("\n", _outcome(dialogue), f" after {turns}; ending: {dialogue.ending} {dialogue.detail}".rstrip())
+    say("\n", outcome_text(dialogue), f" after {turns}; ending: {dialogue.ending} {dialogue.detail}".rstrip())
     if dialogue.outcome:
         _print_checks(dialogue.outcome)
         if dialogue.outcome.passed is False:
@@ -68,12 +68,20 @@ def print_prompts(run: Run, dialogue: Dialogue) -> None:
         say(prompt.text.replace(POLICY_SLOT, policy))
 
 
+def event_lines(event: Event) -> Iterator[str]:
+    """One event as plain lines, for a dialogue that is still being played."""
+    for row in _event_rows(event, full=False):
+        number, side, text = map(str, row)
+        yield f"{number:>4}  {side:8}  " + text.replace("\n", "\n" + " " * 16)
+
+
 def _varies(axis: str, scenarios: list[Scenario]) -> bool:
     values = {getattr(scenario, axis) for scenario in scenarios} - {None}
     return len(values) > 1
 
 
-def _outcome(dialogue: Dialogue) -> Text:
+def outcome_text(dialogue: Dialogue) -> Text:
+    """In a word or two, and in its colour."""
     if dialogue.outcome is None:
         return styled("unscored", "yellow")
     if dialogue.outcome.passed is None:

@@ -54,6 +54,7 @@ def tell(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
+    """Prints any record, or plain value, as JSON."""
     print(json.dumps(to_jsonable_python(value), indent=1))
 
 

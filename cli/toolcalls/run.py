@@ -43,6 +43,7 @@ def run(
     from typing import get_args
 
     from ...domains.schemas import read_tools
+    from ...evaluation.playing import play_and_judge
     from ...inputs.errors import choose
     from ...inputs.forms import split_commas
     from ...models.roles import read_roles
@@ -53,7 +54,7 @@ def run(
     from ...toolcalls.reading import read_all
     from ...toolcalls.report import report_on
     from ...toolcalls.running import chosen, prepare_suite, with_candidates
-    from ..playing import play_with_progress
+    from ..printing.batch import BatchPrinter
     from ..printing.terminal import tell
 
     roles = [role for name in split_commas(agent) for role in read_roles(name, "agent")]
@@ -68,13 +69,15 @@ def run(
         if (fewest := min(len(record.tools) for record in suite)) < CANDIDATES:
             tell(f"The pool is too small for {CANDIDATES} candidates, so some records have as few as {fewest}.")
 
-    async def play() -> Run:
+    async def play(printer: BatchPrinter) -> Run:
         settings = parts_of(experiment)
         async with prepare_suite(suite, settings, styles) as batch:
-            await play_with_progress(batch, settings)
+            await play_and_judge(batch, settings, (), printer)
         return batch.run
 
-    _present(report_on(asyncio.run(play())), json)
+    with BatchPrinter() as printer:
+        played = asyncio.run(play(printer))
+    _present(report_on(played), json)
 
 
 def report(run: o.RunFolder, json: o.AsJson = False) -> None:

@@ -10,7 +10,6 @@ from pathlib import Path
 from ...inputs.errors import InputError
 from ...models.roles import Role
 from ...models.serving import Serving, keep_earlier_api
-from ...models.usage import Usage
 from ...models.workers import for_each
 from ...simulator.records.dialogue import Dialogue, digest
 from ...simulator.records.folder import MANIFEST, Run
@@ -18,7 +17,7 @@ from .case import Case
 from .judges import NamedJudge, make_judge
 from .judges.earlier_versions import is_same_judge
 from .judges.model_judge import ModelJudge
-from .labels import MODULES, Ruling
+from .labels import MODULES, Ruling, Verdict
 from .own_metrics import OwnMetric
 from .verdicts import Verdicts, stored_judges
 
@@ -42,11 +41,11 @@ class JudgeRunner:
         error = self.judge.model.connection.lost_access if isinstance(self.judge, ModelJudge) else None
         return f"The judge {self.verdicts.name} cannot go on: {error}" if error else None
 
-    async def judge_dialogue(self, dialogue: Dialogue) -> Usage:
-        """Returns all that this judge has spent on the dialogue, now and before."""
-        spent = Usage()
+    async def judge_dialogue(self, dialogue: Dialogue) -> list[Verdict]:
+        """Rules on what is still due, and returns the whole verdict of each repeat."""
+        verdicts: list[Verdict] = []
         if not dialogue.scored or not dialogue.events:
-            return spent
+            return verdicts
         case = Case.of(dialogue, self.run.manifest)
         for repeat in range(1, self.repeats + 1):
             verdict = self.verdicts.get(case.id, repeat)
@@ -56,8 +55,8 @@ class JudgeRunner:
                 rulings = await asyncio.gather(*(rule(case) for rule in due.values()))
                 verdict = verdict.updated(dict(zip(due, rulings, strict=True)))
                 await asyncio.to_thread(self.verdicts.save, verdict)
-            spent += verdict.usage
-        return spent
+            verdicts.append(verdict)
+        return verdicts
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """What has happened so far in a dialogue that is being played."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ class Transcript:
 
     folder: Path = Path()
     """Where the audio is."""
+    on_event: Callable[[Event], None] | None = None
     events: list[Event] = field(default_factory=list[Event])
     prompts: list[SentPrompt] = field(default_factory=list[SentPrompt])
     not_understood: list[int] = field(default_factory=list[int])
@@ -25,7 +27,10 @@ class Transcript:
     closed: bool = False
 
     def add(self, kind: type[Event], side: Side, **fields: Any) -> None:
-        self.events.append(kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields))
+        event = kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields)
+        self.events.append(event)
+        if self.on_event:
+            self.on_event(event)
 
     def amend(self, event: int, **fields: Any) -> None:
         self.events[event - 1] = self.events[event - 1].model_copy(update=fields)

@@ -12,18 +12,21 @@ from ...models.usage import Usage
 from ...models.workers import for_each
 from ..experiment.parts import BatchSettings
 from ..records.dialogue import Dialogue, Scenario
+from ..records.events import Event
 from ..records.folder import Run
 
 FAILURES_THAT_STOP = 12
 OnSaved = Callable[[Dialogue], Awaitable[Usage | None]]
 """What follows each dialogue, such as judging. It returns all that has been spent on that."""
+OnEvent = Callable[[Scenario, Event], None]
+"""Told of each event as it happens, from any thread."""
 _State = Literal["reused", "missing", "unscored"]
 
 
 class Executor(Protocol):
     """Plays single scenarios, in this process or on a cluster."""
 
-    async def play(self, scenario: Scenario, /) -> Dialogue | None:
+    async def play(self, scenario: Scenario, on_event: OnEvent | None, /) -> Dialogue | None:
         """None if it could not be played, so that it stays among the missing."""
         ...
 
@@ -51,14 +54,14 @@ class Batch:
         self.stopped = reason
         self.access_was_lost = True
 
-    async def play(self, on_saved: OnSaved | None = None) -> None:
+    async def play(self, on_saved: OnSaved | None = None, on_event: OnEvent | None = None) -> None:
         """Plays all that is missing or unscored. Dialogues that are reused go to `on_saved` too, and first."""
         budget = None
         if self.settings.max_cost:
             budget = Budget(self.settings.max_cost, self._spent_on_attempts())
 
         async def settle(scenarios: Sequence[Scenario]) -> float | None:
-            spent = [await self._settle(scenario, on_saved) for scenario in scenarios]
+            spent = [await self._settle(scenario, on_saved, on_event) for scenario in scenarios]
             return sum(spent, Usage()).cost
 
         async def start(scenarios: Sequence[Scenario]) -> None:
@@ -93,11 +96,11 @@ class Batch:
             return "reused"
         return "unscored" if held.issuperset(due) else "missing"
 
-    async def _settle(self, scenario: Scenario, on_saved: OnSaved | None) -> Usage:
+    async def _settle(self, scenario: Scenario, on_saved: OnSaved | None, on_event: OnEvent | None) -> Usage:
         if scenario.id in self.reused:
             dialogue = self.run.dialogue(scenario.id)
         else:
-            dialogue = await self._play(scenario)
+            dialogue = await self._play(scenario, on_event)
         if dialogue is None:
             return Usage()
         spent = _paid_for(dialogue)
@@ -105,8 +108,8 @@ class Batch:
             spent += await on_saved(dialogue) or Usage()
         return spent
 
-    async def _play(self, scenario: Scenario) -> Dialogue | None:
-        dialogue = await self.executor.play(scenario)
+    async def _play(self, scenario: Scenario, on_event: OnEvent | None) -> Dialogue | None:
+        dialogue = await self.executor.play(scenario, on_event)
         if dialogue:
             await asyncio.to_thread(self.run.save, dialogue)
             self.new += 1

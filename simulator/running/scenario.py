@@ -3,6 +3,7 @@
 from collections.abc import Generator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -24,6 +25,7 @@ from ..experiment.parts import DialogueSettings
 from ..experiment.plan import Plan
 from ..players.lineup import Players
 from ..records.dialogue import Dialogue, Ending, Scenario, messages
+from .batch import OnEvent
 
 if TYPE_CHECKING:
     from ..channels.voice import Telephony, VoiceChannel
@@ -65,7 +67,7 @@ class ScenarioRunner:
     folder: Path
     """Where the audio goes."""
 
-    async def play(self, scenario: Scenario) -> Dialogue:
+    async def play(self, scenario: Scenario, on_event: OnEvent | None = None) -> Dialogue:
         selection = self.plan.selections[scenario.domain]
         domain = selection.domain
         task = selection.tasks[scenario.task]
@@ -74,7 +76,7 @@ class ScenarioRunner:
         seed = f"{self.settings.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
 
         world = domain.start(task)
-        transcript = Transcript(self.folder)
+        transcript = Transcript(self.folder, on_event and partial(on_event, scenario))
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
         agent_seat = AgentSeat(transcript, domain, world, scenario.channel)
         customer = self.players.customer.make(customer_seat)

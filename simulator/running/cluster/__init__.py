@@ -14,6 +14,7 @@ from ....models.machine import cores, import_extra
 from ...experiment.parts import BatchSettings
 from ...records.dialogue import Dialogue, Scenario
 from ...records.folder import Run, write_whole
+from ..batch import OnEvent
 from .bundle import WorkerBundle
 from .worker import Worker, digests_of
 
@@ -43,7 +44,8 @@ class WorkerPool:
             self._starting.add(asyncio.create_task(self._start_worker()))
         await self._least_busy()
 
-    async def play(self, scenario: Scenario) -> Dialogue | None:
+    async def play(self, scenario: Scenario, on_event: OnEvent | None = None) -> Dialogue | None:
+        """A worker sends a dialogue back whole, so its events are told only when it has ended."""
         for _ in range(TRIES):
             worker = await self._least_busy()
             worker.busy += 1
@@ -57,7 +59,11 @@ class WorkerPool:
             for reference, clip in clips.items():
                 if not (self._run.folder / reference).exists():
                     await asyncio.to_thread(write_whole, self._run.folder / reference, clip)
-            return Dialogue.model_validate_json(record)
+            dialogue = Dialogue.model_validate_json(record)
+            if on_event:
+                for event in dialogue.events:
+                    on_event(scenario, event)
+            return dialogue
         return None
 
     async def close(self) -> None:

@@ -6,6 +6,7 @@ from helpers.runs import agent, call, customer, report_of, stored, values, writt
 from mmtau.domains import Task
 from mmtau.metrics import Label
 from mmtau.metrics.judging.judges.points import points
+from mmtau.metrics.scoring.definitions.composite import composite
 
 # passed, turns, fewest, fields, turns to repair each error, repeats, questions, points, yes, confirmations
 TABLE = {

@@ -1,0 +1,6 @@
+"""Playing, judging and gating an experiment in one call."""
+
+from .evaluating import evaluate
+from .progress import Crashed, DialogueDone, Finished, Happened, Progress, Started, Warned
+
+__all__ = ["Crashed", "DialogueDone", "Finished", "Happened", "Progress", "Started", "Warned", "evaluate"]

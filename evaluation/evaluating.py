@@ -1,0 +1,57 @@
+"""The whole job: check the experiment, play it, judge it, and gate on the result."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..metrics.gates.regression import check_comparable
+from ..metrics.gates.requirements import read_requirements
+from ..metrics.judging.runner import open_judges
+from ..metrics.reporting.gating import Gating, gated
+from ..metrics.reporting.report import Report, read_axes, summarise
+from ..metrics.scoring.own_metrics import load_metrics
+from ..metrics.scoring.tallying import tallies_of
+from ..simulator.experiment.costs import check_prices
+from ..simulator.experiment.settings import Experiment, parts_of
+from ..simulator.records.folder import Run
+from ..simulator.running.preparing import prepare
+from .playing import play_and_judge
+from .progress import OnProgress
+
+
+async def evaluate(
+    experiment: Experiment,
+    *,
+    by: str | Sequence[str] = (),
+    junit: Path | None = None,
+    markdown: Path | None = None,
+    on_progress: OnProgress | None = None,
+) -> Report:
+    """Does what `mmtau run` does, and returns the report by the first judge.
+
+        report = await evaluate(Experiment(limit=5, require="ias>=1", out="runs/mine"))
+        assert all(met.holds for met in report.requirements)
+
+    Bad input raises InputError before anything is played. A gate that fails raises nothing.
+    """
+    settings = parts_of(experiment)
+    axes = read_axes(by)
+    check_prices(settings)
+    saved = Run.open(experiment.against) if experiment.against else None
+    if saved:
+        check_comparable(saved, [agent.label for agent in settings.lineup.agents], settings.batch.out)
+    metrics = load_metrics(settings.judges.metrics)
+    read_requirements(experiment.require, [metric.name for metric in metrics])
+
+    async with (
+        open_judges(settings.judges.roles, metrics, resumed=settings.batch.out) as judges,
+        prepare(experiment) as batch,
+    ):
+        runners = judges.runners(batch.run)
+        finished = await play_and_judge(batch, settings, runners, on_progress)
+
+    run = batch.run
+    verdicts = runners[0].verdicts
+    scoring = run.manifest.scoring
+    tallies = tallies_of(run, verdicts, scoring)
+    report = summarise(run, verdicts, tallies, scoring, axes)
+    return gated(report, run, verdicts, tallies, Gating(saved, junit, markdown, finished.counts))

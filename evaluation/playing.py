@@ -1,0 +1,60 @@
+"""Playing a prepared batch, with each dialogue judged as it ends."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from functools import cache
+
+from ..metrics.judging.crashes import Crash, crashes_in_judging, crashes_in_play
+from ..metrics.judging.runner import JudgeRunner
+from ..models.serving import shutdowns_of
+from ..models.usage import Usage
+from ..simulator.experiment.costs import speech_models, unused_prices
+from ..simulator.experiment.parts import Settings
+from ..simulator.records.dialogue import Dialogue, Scenario
+from ..simulator.records.events import Event
+from ..simulator.running.batch import Batch
+from .progress import Crashed, DialogueDone, Finished, Happened, OnProgress, Started, Warned
+
+
+async def play_and_judge(
+    batch: Batch, settings: Settings, judges: Sequence[JudgeRunner], on_progress: OnProgress | None
+) -> Finished:
+    """Plays what the batch lacks, and has the judges rule on whatever they have not."""
+    tell = on_progress or _ignore
+    loop = asyncio.get_running_loop()
+    told_of: set[tuple[str, ...]] = set()
+
+    def tell_crashes(crashes: Iterable[Crash]) -> None:
+        for crash in crashes:
+            if crash.kind not in told_of:
+                told_of.add(crash.kind)
+                tell(Crashed(crash.dialogue, crash.who, crash.traceback))
+
+    def on_event(scenario: Scenario, event: Event) -> None:
+        loop.call_soon_threadsafe(tell, Happened(scenario, event))  # a sync player calls tools from its thread
+
+    async def on_saved(dialogue: Dialogue) -> Usage:
+        tell_crashes(crashes_in_play(dialogue))
+        spent = Usage()
+        judged = await asyncio.gather(*(judge.judge_dialogue(dialogue) for judge in judges))
+        for judge, verdicts in zip(judges, judged, strict=True):
+            for verdict in verdicts:
+                spent += verdict.usage
+                tell_crashes(crashes_in_judging(judge.verdicts.name, verdict))
+            if judge.lost_access:
+                batch.lose_access(judge.lost_access)
+        tell(DialogueDone(dialogue, is_reused=dialogue.id in batch.reused))
+        return spent
+
+    served = [*batch.run.manifest.serving.values(), *(judge.verdicts.record.serving for judge in judges)]
+    for warning in (*shutdowns_of(served, speech_models(settings)), *unused_prices(settings)):
+        tell(Warned(str(warning)))
+    tell(Started(batch.run, len(batch.reused), cache(batch.expected_tokens)))
+    await batch.play(on_saved, on_event if on_progress else None)
+    finished = Finished(batch.run, batch.new, len(batch.reused), batch.stopped, batch.access_was_lost)
+    tell(finished)
+    return finished
+
+
+def _ignore(_: object) -> None:
+    pass
