@@ -11,14 +11,17 @@ SOME_UNSCORED = 3
 
 
 def flag(help: str, metavar: str | None = None, *names: str) -> Any:
+    """An option that takes a value. Its help names the default."""
     return Option(*names, help=help, metavar=metavar, show_default=False)
 
 
 def file_to_write(help: str) -> Any:
+    """An option that names a file for the command to write."""
     return Option(help=help, metavar="FILE", show_default=False, dir_okay=False)
 
 
 def switch(name: str, help: str) -> Any:
+    """An option that takes no value."""
     return Option(name, help=help)
 
 

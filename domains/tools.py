@@ -59,6 +59,8 @@ class ToolSpec(BaseModel, frozen=True, defer_build=True):
 
 
 class Tool(Protocol):
+    """Anything that a player can call: a function, or a schema with canned results."""
+
     @property
     def spec(self) -> ToolSpec: ...
 
@@ -69,6 +71,8 @@ class Tool(Protocol):
 
 @dataclass(frozen=True)
 class FunctionTool:
+    """What `@tool` makes of a function. Its schema comes from the type annotations."""
+
     function: Callable[..., Any]
     side: Side
     effect: Effect
@@ -116,6 +120,7 @@ def tool(effect: Effect = "read", *, side: Side = "agent") -> Callable[[Callable
 
 
 def tools_in(*modules: ModuleType) -> dict[str, Tool]:
+    """The tools that these modules define, by name."""
     found = (value for module in modules for value in vars(module).values())
     return {value.function.__name__: value for value in found if isinstance(value, FunctionTool)}
 

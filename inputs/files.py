@@ -61,7 +61,7 @@ def _parse(path: Path, max_bytes: int) -> Any:
             return json.loads(read_text(path, max_bytes))
         case ".toml":
             # TOML has dates, which a world keeps as text.
-            data = tomllib.loads(read_text(path))
+            data = tomllib.loads(read_text(path, max_bytes))
             return json.loads(json.dumps(data, default=lambda moment: moment.isoformat()))
         case _:
             from .plain_yaml import parse_yaml

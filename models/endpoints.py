@@ -22,6 +22,8 @@ _ONLY_QUERY = re.compile(r"api-version=[\w.-]+")
 
 @dataclass(frozen=True)
 class Endpoint:
+    """Where a model is, and the key that it takes."""
+
     model: str
     url: str
     key_variable: str | None
@@ -72,6 +74,7 @@ class ModelName:
 
 
 def is_model_name(name: str) -> bool:
+    """Whether a name is written as a model's: PROVIDER/MODEL or MODEL@URL."""
     if "@" in name and "://" not in name.partition("@")[0]:
         return True
     return name.partition("/")[0].lower() in (*PROVIDERS, LOCAL)

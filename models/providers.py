@@ -40,6 +40,8 @@ def _azure_url(address: str, deployment: str) -> str:
 
 @dataclass(frozen=True)
 class Provider:
+    """A service or a local server that models can be named by."""
+
     url: str | None
     """None if every account has its own."""
     key_variable: str | None

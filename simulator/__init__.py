@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .old_names import old_modules
+
 if TYPE_CHECKING:
     from .dialogue.seats import AgentSeat, CustomerSeat
     from .experiment.settings import Experiment
@@ -19,6 +21,7 @@ _HOMES = {
     "Run": "records.folder",
     "simulate": "running.preparing",
 }
+globals().update(old_modules())
 
 
 def __getattr__(name: str) -> Any:

@@ -15,9 +15,15 @@ MAY_IMPORT = {
     "personas": ("inputs", "models"),
     "simulator": _BELOW_SIMULATOR,
     "metrics": (*_BELOW_SIMULATOR, "simulator.records", "simulator.language"),
+    "evaluation": (*_BELOW_SIMULATOR, "simulator", "metrics"),
     "toolcalls": (*_BELOW_SIMULATOR, "simulator", "metrics"),
     "viewer": ("inputs", "metrics", "simulator.records", "simulator.language"),
 }
+SUBFOLDERS = {
+    "simulator": ("language", "records", "channels", "dialogue", "players", "experiment", "running", "importing"),
+    "metrics": ("judging", "scoring", "calibration", "gates", "reporting"),
+}
+"""Each may import only those before it."""
 
 
 def imports_of(path):
@@ -34,6 +40,20 @@ def test_a_folder_imports_only_what_it_may(folder):
     found = [(path.name, name) for path in (ROOT / folder).rglob("*.py") for name in imports_of(path)]
     assert found
     assert [(file, name) for file, name in found if not name.startswith(allowed)] == []
+
+
+@pytest.mark.parametrize(("folder", "order"), SUBFOLDERS.items())
+def test_a_subfolder_imports_only_those_before_it(folder, order):
+    assert {path.parent.name for path in (ROOT / folder).glob("*/__init__.py")} == set(order)
+    for place, subfolder in enumerate(order):
+        allowed = tuple(f"{folder}.{name}." for name in order[: place + 1])
+        found = [(path.name, name) for path in (ROOT / folder / subfolder).rglob("*.py") for name in imports_of(path)]
+        assert [(file, name) for file, name in found if name.startswith(folder) and not name.startswith(allowed)] == []
+
+
+@pytest.mark.parametrize("folder", SUBFOLDERS)
+def test_the_large_folders_have_few_loose_modules(folder):
+    assert len(list((ROOT / folder).glob("*.py"))) <= 5
 
 
 def test_the_default_players_and_the_rules_judge_share_no_code():

@@ -4,6 +4,8 @@ import dataclasses
 import inspect
 import json
 import shutil
+import subprocess
+import sys
 from importlib import import_module
 from pathlib import Path
 from urllib.request import urlopen
@@ -90,3 +92,16 @@ def test_a_format_1_experiment_with_its_tasks_persona_and_labels_still_runs(mmta
         == 1
     )
     assert "labels" in mmtau("judge", "new", "--judge", stored / "labels.csv").out
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "from mmtau.simulator.agents import Baseline",
+        "from mmtau.simulator.normaliser import was_heard",
+        "import mmtau.simulator.seats; mmtau.simulator.seats.STOP",
+        "from mmtau.models.speech.engines import load_tts",
+    ],
+)
+def test_an_import_of_the_first_release_works_in_a_fresh_process(line):
+    subprocess.run([sys.executable, "-c", line], check=True)

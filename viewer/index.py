@@ -14,7 +14,7 @@ from ..metrics.judging.labels import Verdict
 from ..metrics.judging.verdicts import Verdicts
 from ..metrics.scoring.tally import Tally
 from ..metrics.scoring.tallying import tally, with_twins
-from ..simulator import language
+from ..simulator.language import normaliser
 from ..simulator.records.dialogue import Dialogue, digest, messages
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run, write_whole
@@ -145,7 +145,7 @@ class Index:
 @cache
 def _counting_code() -> str:
     """Changes with any code that a tally depends on."""
-    packages = (Path(scoring.__file__).parents[1], Path(language.__file__).parent)
+    packages = (Path(scoring.__file__).parents[1], Path(normaliser.__file__).parent)
     return source_digest(*(file.parent for package in packages for file in sorted(package.rglob("__init__.py"))))
 
 

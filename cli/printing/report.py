@@ -158,6 +158,7 @@ def _requirement_style(met: Met) -> str:
 
 
 def print_notes(notes: Sequence[str]) -> None:
+    """Prints what a reader must know before trusting the figures, if anything."""
     if notes:
         heading("Notes")
         print_table(["", ""], [["-", note] for note in notes], wrapping=[-1])

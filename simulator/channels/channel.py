@@ -18,9 +18,13 @@ class Carried(TypedDict):
 
 
 class Channel(Protocol):
+    """What lies between the speaker and the listener."""
+
     async def carry(self, side: Side, said: str) -> Carried: ...
 
 
 class TextChannel:
+    """A chat, in which every message arrives as it was written."""
+
     async def carry(self, side: Side, said: str) -> Carried:
         return {"said": said, "heard": said}

@@ -21,6 +21,8 @@ _NAMES_AUDIO = re.compile(r"\.(wav|flac|mp3|ogg|opus|m4a|mp4|aac|aiff?|webm)$", 
 
 @dataclass(frozen=True)
 class SoundCheck:
+    """One sentence, as it came over one line."""
+
     said: str
     spoken: str | None
     heard: str

@@ -21,6 +21,8 @@ SAME_TOOL = 0.9
 
 
 class Lookalikes:
+    """Finds the tools in a pool that are most like the right ones."""
+
     def __init__(self, pool: Sequence[ToolSpec]) -> None:
         self._pool = list({(plain_name(tool.name), tool.description): tool for tool in pool}.values())
 

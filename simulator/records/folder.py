@@ -24,6 +24,8 @@ LOCK = ".lock"
 
 @dataclass(frozen=True)
 class Run:
+    """A run folder: its manifest, and its dialogues, which are read when asked for."""
+
     folder: Path
     manifest: Manifest
 
@@ -101,11 +103,13 @@ class Run:
 
 
 def check_unused(folder: Path) -> None:
+    """Refuses a folder that holds anything but hidden files."""
     if folder.is_file() or (folder.is_dir() and any(not path.name.startswith(".") for path in folder.iterdir())):
         raise InputError(f"{folder}: is in use. Give --out a new or empty folder.")
 
 
 def read_stored(shape: type[T], path: Path) -> T:
+    """Reads one record. A damaged file raises InputError."""
     try:
         return shape.model_validate_json(path.read_bytes())
     except ValidationError as error:
@@ -115,6 +119,7 @@ def read_stored(shape: type[T], path: Path) -> T:
 
 
 def write_stored(path: Path, record: BaseModel) -> None:
+    """Writes one record as JSON, whole or not at all."""
     write_whole(path, record.model_dump_json(indent=1).encode())
 
 

@@ -9,6 +9,8 @@ _CROSSED = 0.5
 
 
 class Timing(BaseModel, defer_build=True):
+    """How the two sides took turns in a live call."""
+
     latencies: list[float | None] = Field(default_factory=list[float | None])
     """From the customer's last sound to the agent's first. None where it never answered."""
     talked_over: list[bool] = Field(default_factory=list[bool])

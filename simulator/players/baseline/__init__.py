@@ -25,11 +25,15 @@ class Baseline:
 
 
 class Idle:
+    """Does nothing, which shows how many tasks that passes."""
+
     async def reply(self, seat: AgentSeat) -> str:
         return "Sorry, I can't help with that."
 
 
 class AlwaysHandsOver:
+    """Passes every customer on to a human."""
+
     async def reply(self, seat: AgentSeat) -> str:
         await seat.acall("transfer_to_human_agents", {"summary": "The customer wants something."})
         return "I am transferring you to a human colleague."

@@ -14,6 +14,7 @@ PROMPTS = Path(__file__).parent
 
 @cache
 def built_in_prompt(name: str) -> str:
+    """The text of one of the prompts in this folder."""
     return read_text(PROMPTS / f"{name}.md")
 
 

@@ -1,8 +1,10 @@
+import json
 import os
 from pathlib import Path
 
 import pytest
 
+from helpers import ROOT
 from helpers.runs import play, says
 from helpers.servers import Refusal
 from mmtau.inputs.errors import InputError
@@ -68,3 +70,21 @@ def test_a_write_that_fails_leaves_what_was_saved(monkeypatch):
     with pytest.raises(OSError, match="No space"):
         write_whole(Path("d/file"), b"new")
     assert [(path.name, path.read_bytes()) for path in Path("d").iterdir()] == [("file", b"old")]
+
+
+def test_our_own_correction_is_a_note_and_no_refusal(mmtau):
+    mmtau("run", "--task", "cancel-1", "--persona", "hard", "--out", "run")
+    manifest = json.loads(Path("run/run.json").read_text())
+    (persona,) = (key for key in manifest["settings"] if "hard" in key)
+    manifest["settings"][persona] = "as an earlier mmtau had it"
+    Path("run/run.json").write_text(json.dumps(manifest))
+    report = mmtau("run", "--task", "cancel-1", "--persona", "hard", "--trials", 2, "--out", "run", "--json").json
+    assert report["batch"] == {"new": 1, "reused": 1}
+    assert any("had corrected some of its own parts" in note and "hard" in note for note in report["notes"])
+
+
+def test_a_setting_that_the_first_run_did_not_have_is_refused(mmtau):
+    mmtau("run", "--task", "cancel-1", "--out", "run")
+    wordings = ROOT / "benchmarks/held_out_wordings.yaml"
+    Path("own.yaml").write_text(json.dumps({"customer": {"model": "scripted", "prompt": str(wordings)}}))
+    assert "cannot be resumed" in mmtau("run", "own.yaml", "--task", "cancel-1", "--out", "run", status=2).err
