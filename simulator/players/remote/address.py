@@ -15,6 +15,7 @@ from ....models.roles import Role
 AGENT_KEY = "MMTAU_AGENT_KEY"
 MQTT_USERNAME = "MMTAU_MQTT_USERNAME"
 MAX_MESSAGE_BYTES = MEGABYTE
+_SECURE = ("https", "wss", "mqtts")
 _PORTS = {"http": 80, "https": 443, "ws": 80, "wss": 443, "mqtt": 1883, "mqtts": 8883}
 
 
@@ -23,8 +24,6 @@ class Address:
     """A remote agent's URL, checked and taken apart."""
 
     url: str
-    scheme: str
-    """Without the `s` of TLS."""
     is_secure: bool
     host: str
     port: int
@@ -52,8 +51,7 @@ class Address:
         key = read_key(role.key_env or AGENT_KEY)
         if role.key_env and not key:
             raise MissingKey(f"{role.label} needs a key, and {role.key_env} is not set. Set it.")
-        scheme = parts.scheme.removesuffix("s")
-        return cls(role.reference, scheme, scheme != parts.scheme, host, port, parts.path.strip("/"), key)
+        return cls(role.reference, parts.scheme in _SECURE, host, port, parts.path.strip("/"), key)
 
     @property
     def headers(self) -> dict[str, str]:
