@@ -28,8 +28,13 @@ _TOOLS = [
     for name, about in (("get_order", "Look an order up."), ("cancel_order", "Cancel an order."))
 ]
 _ERRANDS = ("Look up order W123.", "Cancel order W456 now. I confirm it.", "What is the status of order W789?")
+_TOO_SHORT = "the reply was too short to tell"
 _SYSTEM = "You are a shop's agent. Use a tool for every request."
-_LONG_ERRAND = "Write the numbers from one to forty in words, with commas between."
+_LONG_ERRANDS = (
+    "Write the numbers from one to forty in words, with commas between.",
+    "Explain in three sentences how a parcel is delivered.",
+    "Describe a kitchen in fifty words.",
+)
 
 
 class Finding(BaseModel, frozen=True, defer_build=True):
@@ -132,11 +137,15 @@ def _basics(model: ChatModel, serving: Serving) -> list[Finding]:
 
 async def _caps(model: ChatModel) -> list[Finding]:
     """Chat completions have two names for the cap on a reply, and many servers honour only one."""
-    body = _brief_body(model, [UserMessage(_LONG_ERRAND)])
-    (usual,) = (name for name in TOKEN_CAPS if name in body)
-    cap = body.pop(usual)
-    names = TOKEN_CAPS[:2] if model.dialect.api == "chat" else [usual]
-    return [await _cap_is_honoured(model, body, name, cap) for name in names]
+    findings: dict[str, Finding] = {}
+    for errand in _LONG_ERRANDS:  # a small model may answer one too briefly to meet the cap
+        body = _brief_body(model, [UserMessage(errand)])
+        (usual,) = (name for name in TOKEN_CAPS if name in body)
+        cap = body.pop(usual)
+        for name in TOKEN_CAPS[:2] if model.dialect.api == "chat" else [usual]:
+            if name not in findings or findings[name].detail == _TOO_SHORT:
+                findings[name] = await _cap_is_honoured(model, body, name, cap)
+    return list(findings.values())
 
 
 async def _cap_is_honoured(model: ChatModel, body: dict[str, Any], name: str, cap: int) -> Finding:
@@ -156,7 +165,7 @@ async def _cap_is_honoured(model: ChatModel, body: dict[str, Any], name: str, ca
         return Finding(question=question, fine=False, detail="ignored")
     if completion.finish == "cut_off" or completion.tokens.output == cap:
         return Finding(question=question, fine=True, detail="yes")
-    return Finding(question=question, fine=None, detail="the reply was too short to tell")
+    return Finding(question=question, fine=None, detail=_TOO_SHORT)
 
 
 async def _tools_arrive(model: ChatModel) -> Finding:
