@@ -27,7 +27,7 @@ from mmtau.models.speech.engines import load_tts
 from mmtau.models.speech.whisper_ct2 import Whisper
 from mmtau.models.speech.whisper_weights import converted, find_weights
 from mmtau.simulator import Experiment, Run, simulate
-from mmtau.simulator.language.normaliser import comparable
+from mmtau.simulator.language.alignment import comparable
 from mmtau.simulator.records.mixdown import mix_down
 
 FIELDS = 300

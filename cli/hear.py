@@ -26,7 +26,7 @@ def hear(
     from ..models.speech.audio import write_audio
     from ..simulator.channels.sound_check import sound_check
     from ..simulator.experiment.settings import Experiment, voice_of
-    from ..simulator.language.normaliser import comparable
+    from ..simulator.language.alignment import comparable
     from .printing.terminal import print_json, say
 
     settings = Experiment(persona=persona, **o.given(line=line, snr=snr, tts=tts, asr=asr, seed=seed))

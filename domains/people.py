@@ -4,19 +4,6 @@ from dataclasses import dataclass
 from itertools import product
 from random import Random
 
-STATES: dict[str, str] = {
-    entry[:2]: entry[3:]
-    for entry in (  # noqa: SIM905
-        "AL Alabama,AK Alaska,AZ Arizona,AR Arkansas,CA California,CO Colorado,CT Connecticut,DE Delaware,"
-        "DC District of Columbia,FL Florida,GA Georgia,HI Hawaii,ID Idaho,IL Illinois,IN Indiana,IA Iowa,"
-        "KS Kansas,KY Kentucky,LA Louisiana,ME Maine,MD Maryland,MA Massachusetts,MI Michigan,MN Minnesota,"
-        "MS Mississippi,MO Missouri,MT Montana,NE Nebraska,NV Nevada,NH New Hampshire,NJ New Jersey,"
-        "NM New Mexico,NY New York,NC North Carolina,ND North Dakota,OH Ohio,OK Oklahoma,OR Oregon,"
-        "PA Pennsylvania,RI Rhode Island,SC South Carolina,SD South Dakota,TN Tennessee,TX Texas,UT Utah,"
-        "VT Vermont,VA Virginia,WA Washington,WV West Virginia,WI Wisconsin,WY Wyoming"
-    ).split(",")
-}
-
 # Some are easy to hear and some are not, as in any call centre.
 _FIRST_NAMES = (
     *("Alice", "Amara", "Ben", "Carlos", "Daniel", "Elena", "Farid", "Grace", "Hannah", "Ingrid", "Jack"),

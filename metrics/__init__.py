@@ -1,6 +1,6 @@
 """From recorded dialogues to labels, and from labels to scores."""
 
-from ..simulator.language.normaliser import was_heard
+from ..values.matching import was_heard
 from .judge_run import judge
 from .judging.case import Case
 from .judging.labels import Label

@@ -7,17 +7,18 @@ import pytest
 
 from helpers import ROOT
 
-_BELOW_SIMULATOR = ("inputs", "domains", "models", "personas")
+_BELOW_SIMULATOR = ("inputs", "values", "domains", "models", "personas")
 MAY_IMPORT = {
     "inputs": (),
-    "domains": ("inputs",),
+    "values": (),
+    "domains": ("inputs", "values"),
     "models": ("inputs",),
     "personas": ("inputs", "models"),
     "simulator": _BELOW_SIMULATOR,
     "metrics": (*_BELOW_SIMULATOR, "simulator.records", "simulator.language"),
     "evaluation": (*_BELOW_SIMULATOR, "simulator", "metrics"),
     "toolcalls": (*_BELOW_SIMULATOR, "simulator", "metrics"),
-    "viewer": ("inputs", "metrics", "simulator.records", "simulator.language"),
+    "viewer": ("inputs", "values", "metrics", "simulator.records", "simulator.language"),
 }
 SUBFOLDERS = {
     "simulator": ("language", "records", "channels", "dialogue", "players", "experiment", "running", "importing"),

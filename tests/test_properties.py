@@ -19,7 +19,7 @@ from mmtau.metrics.scoring.tallying import tally, with_twins
 from mmtau.models.protocols import ToolConfig
 from mmtau.simulator import Dialogue
 from mmtau.simulator.importing import import_run
-from mmtau.simulator.language.normaliser import comparable
+from mmtau.simulator.language.alignment import comparable
 from mmtau.simulator.records.manifest import Scoring
 from mmtau.toolcalls.reading import read_file
 from mmtau.toolcalls.records import Record, write_records

@@ -18,6 +18,7 @@ from ..simulator.language import normaliser
 from ..simulator.records.dialogue import Dialogue, digest, messages
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run, write_whole
+from ..values import matching
 
 PATIENCE_SECONDS = 0.35
 WORTH_CACHING = 200
@@ -145,7 +146,7 @@ class Index:
 @cache
 def _counting_code() -> str:
     """Changes with any code that a tally depends on."""
-    packages = (Path(scoring.__file__).parents[1], Path(normaliser.__file__).parent)
+    packages = (Path(scoring.__file__).parents[1], Path(normaliser.__file__).parent, Path(matching.__file__).parent)
     return source_digest(*(file.parent for package in packages for file in sorted(package.rglob("__init__.py"))))
 
 

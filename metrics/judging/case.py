@@ -6,10 +6,10 @@ from functools import cached_property
 
 from ...domains.task import Action, CriticalField, Side, Task
 from ...domains.tools import ToolSpec
-from ...simulator.language.normaliser import was_heard
 from ...simulator.records.dialogue import Dialogue, Ending, calls, messages
 from ...simulator.records.events import Event, Message, ToolCall
 from ...simulator.records.manifest import Manifest
+from ...values.matching import was_heard
 
 _EMAIL = re.compile(r"\S+@\S+")
 

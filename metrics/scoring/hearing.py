@@ -6,7 +6,8 @@ from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from ...simulator.language.normaliser import comparable, words
+from ...simulator.language.alignment import comparable
+from ...simulator.language.normaliser import words
 from ...simulator.records.events import Message, Stored
 from ..judging.case import Hearing
 

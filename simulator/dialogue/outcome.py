@@ -7,7 +7,7 @@ from ...domains.checks import Check, Outcome
 from ...domains.domain import Domain
 from ...domains.task import Task
 from ...domains.world import World
-from ..language.normaliser import was_heard
+from ...values.matching import was_told
 from ..records.dialogue import AgentFault, Ending, NormalEnding, messages
 from ..records.events import Event
 
@@ -23,13 +23,13 @@ def decide(domain: Domain, task: Task, world: World, events: Sequence[Event], en
         faults = [Check(kind="ending", subject=ending, holds=False)]
     else:
         return None
-    checks = [*domain.check(task, world).checks, *(_was_told(fact, events) for fact in task.facts)]
+    checks = [*domain.check(task, world).checks, *(_fact_check(fact, events) for fact in task.facts)]
     if not checks:
         # A task that only a judge can pass stays out of pass^1 altogether, or it could only ever lower it.
         return Outcome(passed=None, checks=tuple(faults))
     return Outcome.of(*checks, *faults)
 
 
-def _was_told(fact: str, events: Sequence[Event]) -> Check:
-    holds = any(was_heard(fact, message.said) for message in messages(events, "agent"))
+def _fact_check(fact: str, events: Sequence[Event]) -> Check:
+    holds = any(was_told(fact, message.said) for message in messages(events, "agent"))
     return Check(kind="fact", subject=fact, holds=holds)

@@ -1,123 +1,48 @@
-"""One spelling for whatever can be said in several, so that formatting alone is never an error."""
+"""One spelling for whatever can be said in several, so that players and judges can look for words."""
 
 import re
-import unicodedata
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import lru_cache
 from itertools import accumulate
 
-from ...domains.people import STATES
-from .number_words import ORDINALS, with_digits
+import regex
 
-MONTHS = (
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-)
-UNITS = {
-    "gb": "gigabytes",
-    "mb": "megabytes",
-    "tb": "terabytes",
-    "mbps": "megabits per second",
-    "mp": "megapixels",
-    "ml": "milliliters",
-    "mm": "millimeters",
-    "kg": "kilograms",
-    "ft": "feet",
-    "lbs": "pounds",
-    "mah": "milliamp hours",
-}
-_SAME_WORD = {
-    **{plural: short for short, plural in UNITS.items()},
-    **{plural.removesuffix("s"): short for short, plural in UNITS.items()},
-    "gig": "gb",
-    "gigs": "gb",
-    "foot": "ft",
-    "inches": "inch",
-    "dollar": "dollars",
-    "usd": "dollars",
-    "ok": "okay",
-    "yeah": "yes",
-    "yep": "yes",
-    "nope": "no",
-    "grey": "gray",
-    "colour": "color",
-    "st": "street",
-    "ave": "avenue",
-    "rd": "road",
-    "apt": "apartment",
-    "mr": "mister",
-    "canceled": "cancelled",
-    "zee": "z",
-    "zed": "z",
-}
-_UNSPOKEN = {"um", "uh", "er", "erm", "hmm", "mm", "dot", "dash", "hyphen", "underscore", "hash", "oclock"}
-_CONTRACTIONS = (
-    (r"\bcan'?t\b|\bcannot\b", "can not"),
-    (r"\bwon't\b", "will not"),
-    (r"n't\b", " not"),
-    (r"'m\b", " am"),
-    (r"'re\b", " are"),
-    (r"'ll\b", " will"),
-    (r"'d\b", " would"),
-    (r"'ve\b", " have"),
-    (r"\b(it|that|what|there|here)'s\b", r"\1 is"),
-)
+from ...values.language import ENGLISH
+from ...values.matching import was_heard as was_heard  # the first release had it here
+from ...values.reading import Reading, read
+from ...values.value import Clock, Day, Value
+
 _TEXTS_REMEMBERED = 2048
-_MONTH = "|".join(MONTHS)
-_AMOUNT = r"\d+(?:\.\d+)?"
+_WORD = regex.compile(r"\d+\.\d+(?!\.?\d)|[@&%]|\p{Han}|(?:(?!\p{Han})[\p{L}\p{M}\d]|'(?=\p{L})|(?<=\d)-(?=\d))+")
+_ORDINAL = re.compile(r"(\d+)th")
+
+
+@dataclass(frozen=True, slots=True)
+class Word:
+    """A word in its one spelling, and where the original text has it."""
+
+    text: str
+    start: int
+    end: int
 
 
 def words(text: str) -> list[str]:
-    """Split a text into lower-case words and numbers, each in its one spelling.
+    """Splits a text into lower-case words and numbers, each in its one spelling.
 
     `$54.10` and `fifty-four dollars and ten cents` give the same.
     """
-    return list(_words(text))
+    return _joined(text).split()
 
 
 def says(text: str, pattern: str) -> bool:
     """Whether the pattern matches from the start of a word, in the normalised text."""
-    return bool(re.search(rf"\b(?:{pattern})", " ".join(words(text))))
+    return bool(re.search(rf"\b(?:{pattern})", _joined(text)))
 
 
 def sentences(text: str) -> list[str]:
-    """Split a text after each full stop, question mark and exclamation mark, and at line breaks."""
+    """Splits a text after each full stop, question mark and exclamation mark, and at line breaks."""
     return [sentence for sentence in re.split(r"(?<=[.!?])[\s*]+|\n+", text) if sentence]
-
-
-@lru_cache(_TEXTS_REMEMBERED)  # players and judges search one message for many things
-def _words(text: str) -> tuple[str, ...]:
-    text = _plain_lower_case(text)
-    for contraction, spelled_out in _CONTRACTIONS:
-        text = re.sub(contraction, spelled_out, text)
-    text = _numbers(text)
-    text = _dates_and_times(text)
-    text = _money(text)
-    text = text.replace("@", " at ").replace("%", " percent ").replace("&", " and ")
-    text = re.sub(r"(?<=\d)-(?=\d)", "", text)
-    text = _units(text)
-    return _split(text)
-
-
-def was_heard(value: str, transcript: str) -> bool:
-    """Whether the transcript holds the value in any spelling. One wrong digit or letter, and it does not."""
-    if value in STATES:  # as a word, a code such as IN or OR is everywhere
-        code = rf"\b{value[0]}[-., ]*{value[1]}\b"
-        return bool(re.search(code, transcript)) or was_heard(STATES[value], transcript)
-    if re.search(r"\d:\d\d", value):  # a recogniser writes 4:30 as 4.30 too
-        transcript = re.sub(r"(?<=\d)\.(?=\d\d\b)", ":", transcript)
-    heard = words(transcript)
-    return any(holds_words(heard, _without_currency(words(spelling))) for spelling in _spellings(value))
 
 
 def holds_words(heard: list[str], wanted: list[str]) -> bool:
@@ -133,111 +58,61 @@ def holds_words(heard: list[str], wanted: list[str]) -> bool:
     return False
 
 
-def comparable(said: str, heard: str) -> tuple[list[str], list[str]]:
-    """Both texts as the words that WER counts. A digit is a word; `wi fi` is `wifi` if the other has that."""
-    reference = _spoken_words(said)
-    hypothesis = _spoken_words(heard)
-    reference = _rejoin(reference, hypothesis)
-    hypothesis = _rejoin(hypothesis, reference)
-    return reference, hypothesis
+def placed_words(text: str) -> list[Word]:
+    """`words`, each with its place. All the words of one typed value have the place of the whole."""
+    reading = read(text)
+    found: list[Word] = []
+    done = 0
+    for value in reading.values:
+        if spelled := _one_spelling(value):
+            found += _words_between(reading, done, value.start)
+            found += [Word(word, *reading.plain.origin(value.start, value.end)) for word in spelled.split()]
+            done = value.end
+    return found + _words_between(reading, done, len(reading.plain.text))
 
 
-def _spellings(value: str) -> list[str]:
-    """`four thirty (4:30)` may be said whole, without its brackets, or as what is in them."""
-    bracketed = re.fullmatch(r"([^()]+)\(([^()]+)\)([^()]*)", value)
-    if not bracketed or not bracketed[1].strip():
-        return [value]
-    before, inside, after = bracketed.groups()
-    return [value, before + after, *inside.split(" / ")]
+@lru_cache(_TEXTS_REMEMBERED)  # players and judges search one message for many things
+def _joined(text: str) -> str:
+    return " ".join(word.text for word in placed_words(text))
 
 
-def _without_currency(found: list[str]) -> list[str]:
-    """An amount is the same without its currency."""
-    return found[:1] if found[1:] == ["dollars"] else found
-
-
-def _plain_lower_case(text: str) -> str:
-    """With no accents, and with straight apostrophes."""
-    text = unicodedata.normalize("NFKD", text.replace("’", "'")).casefold()
-    if text.isascii():
-        return text
-    return "".join(char for char in text if not unicodedata.combining(char))
-
-
-def _numbers(text: str) -> str:
-    """Every number in digits, with no ordinal ending and no commas."""
-    text = re.sub(rf"\b({_MONTH}) second\b|\bsecond(?= of ({_MONTH}))", r"\1 2", text)
-    text = text.replace("'", "")
-    text = re.sub(r"[a-z]+", lambda word: ORDINALS.get(word[0], word[0]), text)
-    text = with_digits(text)
-    text = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", text)
-    return re.sub(r"(?<![\d,])\d{1,3}(,\d{3})+(?!,?\d)", lambda number: number[0].replace(",", ""), text)
-
-
-def _units(text: str) -> str:
-    """Each unit as one word, apart from its amount."""
-    text = re.sub(rf"\b({_AMOUNT})({'|'.join(UNITS)})\b", r"\1 \2", text)
-    return text.replace("megabits per second", "mbps").replace("milliamp hours", "mah")
-
-
-def _split(text: str) -> tuple[str, ...]:
-    found: list[str] = []
-    for word in re.findall(r"\d+\.\d+(?!\.?\d)|[^\W_]+", text):
-        is_millimeters = word == "mm" and found and found[-1][-1].isdigit()
-        if word in _UNSPOKEN and not is_millimeters:
+def _words_between(reading: Reading, start: int, end: int) -> list[Word]:
+    found: list[Word] = []
+    for match in _WORD.finditer(reading.plain.text, start, end):
+        word = match[0].replace("'", "").replace("-", "")
+        if not word or word in ENGLISH.unspoken:
             continue
         if "." in word:
-            found.append(word.rstrip("0").rstrip("."))
-        else:
-            found.append(_SAME_WORD.get(word, word))
-    return tuple(found)
+            word = word.rstrip("0").rstrip(".")
+        elif ordinal := _ORDINAL.fullmatch(word):
+            word = ordinal[1]
+        word = ENGLISH.symbols.get(word) or ENGLISH.same_words.get(word, word)
+        found.append(Word(word, *reading.plain.origin(*match.span())))
+    return found
 
 
-def _dates_and_times(text: str) -> str:
-    def date(year: str, month: str, day: str) -> str | None:
-        if 1 <= int(month) <= 12 and int(day) <= 31:
-            return f"{MONTHS[int(month) - 1]} {int(day)}, {year}"
-        return None
-
-    text = re.sub(r"\b(\d{4})-(\d\d)-(\d\d)\b", lambda match: date(*match.groups()) or match[0], text)
-    text = re.sub(r"\b(\d\d?)/(\d\d?)/(\d{4})\b", lambda match: date(match[3], match[1], match[2]) or match[0], text)
-    text = re.sub(rf"\b(?:the )?(\d\d?) of ({_MONTH})\b", r"\2 \1", text)
-    text = re.sub(r"(?<=\d)\s*([ap])\.? ?m\b\.?", r" \1m ", text)
-    text = re.sub(r"\b(\d\d?)\.(\d\d)(?= [ap]m )", r"\1:\2", text)
-    return re.sub(r"\b0?(\d\d?):00\b", r"\1", text)
-
-
-def _money(text: str) -> str:
-    def with_cents(match: re.Match[str]) -> str:
-        dollars = int(match[1] or 0)
-        cents = Decimal(match[2])
-        return f"{dollars + cents / 100:.2f} dollars"
-
-    text = re.sub(rf"\$ ?({_AMOUNT})(?: dollars?\b)?", r" \1 dollars ", text)
-    return re.sub(r"(?<![\d.])(?:(\d{1,15}) dollars?,? +(?:and )?)?(\d\d?) cents?\b", with_cents, text)
+def _one_spelling(value: Value) -> str | None:
+    match value.kind, value.meaning:
+        case "date", Day(year, month, day):
+            return f"{ENGLISH.month_names[month - 1]} {day or ''} {year or ''}"
+        case "time", Clock() as clock:
+            return _time(clock)
+        case "money", Decimal() as amount:
+            return f"{_digits(abs(amount))} {value.unit or 'dollars'}"
+        case "quantity", Decimal() as amount:
+            return f"{_digits(abs(amount))} {value.unit}"
+        case "range", (Decimal() as low, Decimal() as high) if value.unit:
+            return f"{_digits(low)} to {_digits(high)} {value.unit}"
+        case _:
+            return None
 
 
-def _spoken_words(text: str) -> list[str]:
-    found: list[str] = []
-    for word in words(text):
-        found += re.findall(r"\d|[^\W\d]+", word)
-    # A recogniser tidies "I, I want" into "I want", and is not wrong to. Digits and spelled letters do repeat.
-    tidied: list[str] = []
-    for word in found:
-        may_repeat = word.isdigit() or (len(word) == 1 and word != "i")
-        if may_repeat or not tidied or tidied[-1] != word:
-            tidied.append(word)
-    return tidied
+def _digits(number: Decimal) -> str:
+    return f"{number.normalize():f}"
 
 
-def _rejoin(own: list[str], other: list[str], most_parts: int = 20) -> list[str]:
-    """Join words in a row wherever that makes a word of the other text."""
-    known = {word for word in other if not word.isdigit()}
-    joined: list[str] = []
-    start = 0
-    while start < len(own):
-        runs = list(accumulate(own[start : start + most_parts]))
-        length = max((count for count, run in enumerate(runs, 1) if run in known), default=1)
-        joined.append(runs[length - 1])
-        start += length
-    return joined
+def _time(clock: Clock) -> str:
+    minute = f"{clock.minute:02}" if clock.minute else ""
+    if not clock.is_certain:
+        return f"{clock.hour} {minute}"
+    return f"{clock.hour % 12 or 12} {minute} {'am' if clock.hour < 12 else 'pm'}"

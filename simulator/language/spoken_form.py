@@ -9,14 +9,26 @@ from typing import Any
 import num2words
 
 from ...personas.persona import Speech
-from .normaliser import MONTHS, UNITS
-from .number_words import DIGITS
+from ...values.language import ENGLISH
+from ...values.number_words import DIGITS
 
 _LONGEST_AMOUNT = 12
 _SIGNS = {".": "dot", "_": "underscore", "-": "dash", "+": "plus", "@": "at", "/": "slash"}
 _SYMBOLS = {"&": " and ", "%": " percent", "+": " plus ", "=": " equals ", "×": " times ", "@": " at ", "°": " degrees"}
 _CURRENCIES = {"$": ("dollar", "cent"), "€": ("euro", "cent"), "£": ("pound", "penny")}
-_UNITS = UNITS | {"gb": "G B"}  # as people say it, and "gigabytes" rarely survives a telephone
+_UNITS = {
+    "gb": "G B",  # as people say it, and "gigabytes" rarely survives a telephone
+    "mb": "megabytes",
+    "tb": "terabytes",
+    "mbps": "megabits per second",
+    "mp": "megapixels",
+    "ml": "milliliters",
+    "mm": "millimeters",
+    "kg": "kilograms",
+    "ft": "feet",
+    "lbs": "pounds",
+    "mah": "milliamp hours",
+}
 _PLAIN_WORDS = {"credit", "card", "gift", "paypal", "certificate"}
 _NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)|\d+"
 _library: Any = num2words  # it has no types
@@ -55,7 +67,7 @@ class _Speaker:
             (r"\b([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?!\d)( ?[AaPp]\.?[Mm]\b)?", _time),
             (r"(?:\+1[ -]?)?\(?\b(\d{3})\)?[ .-](\d{3})[ .-](\d{4})\b", self.phone_number),
             (r"\b(\d{1,9})(?:st|nd|rd|th)\b", lambda match: _words(match[1], "ordinal")),
-            (rf"(?i)\b(\d+(?:\.\d+)?) ?({'|'.join(UNITS)})\b", _quantity),
+            (rf"(?i)\b(\d+(?:\.\d+)?) ?({'|'.join(_UNITS)})\b", _quantity),
             (r"\b(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{4,}\b", lambda match: self.code(match[0])),
             (r"(?<=\d)[-–](?=\d)", lambda _: ", "),
             (rf"({_NUMBER})(?:\.(\d+))?", self.number),
@@ -151,7 +163,7 @@ def _counted(count: int, unit: str) -> str:
 
 
 def _date(year: str, month: str, day: str) -> str:
-    return f"{MONTHS[int(month) - 1].capitalize()} {_words(day, 'ordinal')}, {_words(year, 'year')} "
+    return f"{ENGLISH.month_names[int(month) - 1].capitalize()} {_words(day, 'ordinal')}, {_words(year, 'year')} "
 
 
 def _time(match: re.Match[str]) -> str:

@@ -24,7 +24,7 @@ from mmtau.models.speech.engines import load_asr, load_tts
 from mmtau.models.speech.whisper_weights import find_weights
 from mmtau.simulator.channels.line import Line
 from mmtau.simulator.channels.wire import Wire
-from mmtau.simulator.language.normaliser import comparable
+from mmtau.simulator.language.alignment import comparable
 
 TRANSCRIPTS = json.loads((CLIPS / "transcripts.json").read_text())
 

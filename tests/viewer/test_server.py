@@ -72,7 +72,7 @@ def test_the_index_is_a_cache_that_follows_the_files():
     ("said", "heard", "differing", "fields"),
     [
         ("It is 2378, thanks.", "it is two three seven eight thanks", [], ["two three seven eight"]),
-        ("It is 2378, thanks.", "It is 2379, thanks.", ["2379,"], []),
+        ("It is 2378, thanks.", "It is 2379, thanks.", ["2379"], []),
         ("Order 2378 was late.", "Odor 2378 was late.", ["Odor"], ["2378"]),
     ],
 )

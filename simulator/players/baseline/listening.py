@@ -5,9 +5,9 @@ from collections.abc import Mapping
 
 from rapidfuzz.fuzz import ratio
 
-from ....domains.people import STATES
+from ....values.language import ENGLISH
+from ....values.number_words import with_digits
 from ...language.normaliser import says, words
-from ...language.number_words import with_digits
 
 _SHORTEST_TO_GUESS = 6
 _CLOSE_ENOUGH = 80
@@ -15,8 +15,8 @@ _STREET = re.compile(
     r"\b(\d{1,5}),? ((?:[a-z]+ ){0,3}?(?:street|st|road|rd|avenue|ave|lane|drive|highway|way|boulevard|court|place))\b",
     re.IGNORECASE,
 )
-_STATE = re.compile(rf"\b(?:(?i:{'|'.join(STATES.values())})|{'|'.join(STATES)})\b")
-_CODES = {name.lower(): code for code, name in STATES.items()}
+_STATE = re.compile(rf"\b(?:(?i:{'|'.join(ENGLISH.states.values())})|{'|'.join(ENGLISH.states)})\b")
+_CODES = {name.lower(): code for code, name in ENGLISH.states.items()}
 
 
 def first_match(text: str, patterns: Mapping[str, str]) -> str | None:
@@ -142,5 +142,5 @@ def _street_line(street: re.Match[str], text: str) -> str:
     number = street[1]
     name, _, kind = street[2].title().rpartition(" ")
     if says(text, "spell") and name and " " not in name:
-        name = spelled(text)
+        name = spelled(text) or name
     return " ".join(part for part in (number, name, kind) if part)

@@ -3,8 +3,9 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 
+from ....values.matching import was_heard
 from ...dialogue.seats import STOP, CustomerSeat
-from ...language.normaliser import says, sentences, was_heard, words
+from ...language.normaliser import says, sentences, words
 from .wishes import Agenda, Wish
 from .wordings import Wordings
 

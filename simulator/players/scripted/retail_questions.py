@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ....domains.database import Database, Record
 from ....domains.domain import Domain
 from ....domains.task import Task
-from ...language.normaliser import was_heard
+from ....values.matching import was_heard
 from .retail_wishes import lines_of, listed, order_detail
 from .wishes import CannotPlay, Wish
 

@@ -1,8 +1,8 @@
 """From a retail action and the database to what the scripted customer asks for."""
 
 from ....domains.database import Record
-from ....domains.people import STATES
 from ....domains.task import Action
+from ....values.language import ENGLISH
 from .wishes import Detail, Wish
 
 _ANY_METHOD = r"gift card|pay ?pal|ending in|credit card"
@@ -107,7 +107,7 @@ def listed(options: Record) -> str:
 
 
 def _address(given: Record) -> dict[str, Detail]:
-    state = STATES.get(given["state"]) or given["state"]
+    state = ENGLISH.states.get(given["state"]) or given["state"]
     parts = {
         "street": given["address1"],
         "suite": given["address2"],

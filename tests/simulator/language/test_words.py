@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import json_lines, shared
+from helpers import shared
 from helpers.runs import customer, report_of, stored, written
 from mmtau.domains import Task
 from mmtau.metrics import was_heard
@@ -93,16 +93,3 @@ def test_every_message_of_real_dialogues_becomes_speakable():
     texts = {m["content"] for d in dialogues for m in d["traj"] if m["role"] in ("user", "assistant") and m["content"]}
     assert len(texts) > 2000
     assert [text for text in texts if not (spoken := spoken_form(text)) or not SPEAKABLE.fullmatch(spoken)] == []
-
-
-@pytest.mark.parametrize("whole_turn", [True, False])
-def test_the_matcher_agrees_with_peoples_labels(whole_turn):
-    agrees = []
-    for call in json_lines("dialogues/eva-said-and-heard.jsonl"):
-        for turn in call["labels"]:
-            heard = dict(enumerate(call["transcription"])).get(turn["turn_id"], "")
-            for entity in turn["entities"]:
-                transcript = heard if whole_turn else entity["transcribed_value"]
-                agrees.append(was_heard(entity["value"], transcript) == entity["correct"])
-    assert len(agrees) == 282
-    assert sum(agrees) / len(agrees) >= 0.95

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from .....simulator.language.normaliser import says, was_heard
+from .....simulator.language.normaliser import says
 from .....simulator.records.events import Message, ToolCall
+from .....values.matching import was_heard
 from ...case import Case, as_texts
 from ...labels import Label
 from .speech_acts import answer_in, asks_again, asks_go_ahead, clarifying_question, message_before, reply_to

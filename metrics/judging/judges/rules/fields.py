@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from .....domains.checks import same_value
 from .....domains.task import Action, CriticalField
-from .....simulator.language.normaliser import was_heard
 from .....simulator.records.events import ToolCall
+from .....values.matching import was_heard
 from ...case import Case, as_texts, subject_of
 from ...labels import Label
 

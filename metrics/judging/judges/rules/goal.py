@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from .....domains.checks import same_call
-from .....simulator.language.normaliser import was_heard
 from .....simulator.records.events import ToolCall
+from .....values.matching import was_told
 from ...case import Case
 from ...labels import Label
 from ..code_judge import CannotTell
@@ -34,7 +34,7 @@ def shortfalls(case: Case) -> list[str]:
     found += [f"The call to {call.name} at event {call.id} was not wanted." for call in wrong_actions(case)]
     told = [message.said for message in case.messages("agent")]
     for fact in case.task.facts:
-        if not any(was_heard(fact, text) for text in told):
+        if not any(was_told(fact, text) for text in told):
             found.append(f"The agent never said {fact}.")
     if _expects_hand_over(case) and not case.hand_over:
         found.append("The task expects a hand-over, and none was made.")

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from .....domains.task import CriticalField
-from .....simulator.language.normaliser import comparable, was_heard
+from .....simulator.language.alignment import comparable
 from .....simulator.records.events import Event, Message, ToolCall
+from .....values.matching import was_heard
 from ...case import Case
 from ...labels import Label
 from .fields import ended_up_right, shows, uses

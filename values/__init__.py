@@ -1,0 +1,1 @@
+"""Typed values in text: amounts, dates, times and identifiers, however they are written or said."""
