@@ -54,7 +54,6 @@ def judge_with_progress(
     api: str | None = None,
 ) -> "list[Verdicts]":
     """Has the named judges rule, with a progress bar. A file of labels only needs reading."""
-    import asyncio
 
     from ..inputs.forms import AnyCase, split_commas, validate
     from ..metrics.calibration.people import import_labels, is_labels_file
@@ -66,6 +65,7 @@ def judge_with_progress(
     from ..simulator.records.folder import sole_writer
     from .printing.progress import progress, telling_of_limits
     from .printing.terminal import tell
+    from .process import run_async
 
     named: list[str] = split_commas(names or "rules")
     roles = [role for name in named if not is_labels_file(name) for role in read_roles(name, "judge")]
@@ -87,4 +87,4 @@ def judge_with_progress(
         return [*(runner.verdicts for runner in runners), *labelled]
 
     with sole_writer(run.folder):
-        return asyncio.run(rule())
+        return run_async(rule())

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from typing import Annotated
 
 import typer
@@ -54,6 +55,21 @@ def about(
 
 def main() -> None:
     """Runs the `mmtau` command, and turns bad input into a short message and an exit status."""
+    status = 1
+    try:
+        _run_command()
+        status = 0
+    except SystemExit as ending:
+        status = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
+    finally:
+        if threading.active_count() > 1:
+            from .process import end_despite_threads
+
+            end_despite_threads(status)
+
+
+def _run_command() -> None:
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):
             reconfigure(errors="backslashreplace")  # a dialogue may be in any script
@@ -63,7 +79,7 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # the reader, such as `head`, has gone
     except Exception as error:
         from ..inputs.errors import InputError
-        from .printing.terminal import harmless
+        from ..inputs.text import harmless
 
         if isinstance(error, OSError):
             where = f"{error.filename}: " if error.filename else ""

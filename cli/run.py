@@ -82,12 +82,12 @@ def run(
     A flag that takes several values takes them with commas between, or repeated.
     """
     flags = o.given(**{name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
-    import asyncio
 
     from ..evaluation import evaluate
     from ..metrics.reporting.report import read_axes
     from ..simulator.experiment.settings import parts_of, read_experiment
     from .printing.batch import BatchPrinter
+    from .process import run_async
     from .report import present
 
     to_run = read_experiment(experiment, flags)
@@ -97,10 +97,11 @@ def run(
         _show_plan(settings, json)
         return
     needs_selector_loop = any(player.abilities.needs_selector_loop for player in settings.lineup.agents)
-    runner = asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if needs_selector_loop else None)
     # What players or Ray print must stay out of the results.
-    with BatchPrinter(verbose) as printer, runner, redirect_stdout(sys.stderr):
-        report = runner.run(evaluate(to_run, by=axes, junit=junit, markdown=markdown, on_progress=printer))
+    with BatchPrinter(verbose) as printer, redirect_stdout(sys.stderr):
+        report = run_async(
+            evaluate(to_run, by=axes, junit=junit, markdown=markdown, on_progress=printer), needs_selector_loop
+        )
     present(printer.finished.run, report, as_json=json, batch=printer.finished.counts)
     if printer.finished.access_was_lost:
         raise Exit(o.SOME_UNSCORED)

@@ -1,15 +1,16 @@
 """The pass check on a world. It judges results, not the order or the spelling of the way there."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any, Literal, cast
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from .database import loose_id
+from ..values.equality import same_argument
+from .end_state import end_the_same
 from .task import Action, Task
-from .tools import ToolSpec
-from .world import World
+from .tools import BAD_ARGUMENTS, ToolSpec
+from .world import ToolResult, World
 
 
 class Check(BaseModel, frozen=True, defer_build=True):
@@ -36,23 +37,33 @@ class Outcome(BaseModel, frozen=True, defer_build=True):
         return cls(passed=all(check.holds for check in checks), checks=checks)
 
 
-def check_world(task: Task, world: World, expected: World, tools: Mapping[str, ToolSpec]) -> Iterator[Check]:
+def check_world(task: Task, world: World, expected: Iterable[World], is_own: bool) -> Iterator[Check]:
     """Runs a task's checks on the world that a dialogue left behind.
 
-    `expected` is the world after the task's expected actions.
+    `expected` gives the worlds that the task's actions may leave. `is_own` says that the domain is a user's.
     """
+    tools = world.mechanics.specs
     if "state" in task.checks:
-        yield Check(kind="state", subject="the end state", holds=_end_state(world) == _end_state(expected))
+        holds = any(end_the_same(world, right) for right in expected)
+        yield Check(kind="state", subject="the end state", holds=holds)
     if "assertions" in task.checks:
         for assertion in task.assertions:
             subject = show_call(assertion.name, assertion.arguments)
             yield Check(kind="assertion", subject=subject, holds=world.holds(assertion))
 
-    made = [tool_call for tool_call, result in world.calls if not result.error]
+    # A look-up may be expected although it finds nothing.
+    tried = [(tool_call, result) for tool_call, result in world.calls if tool_call.name in tools]
+    made = [tool_call for tool_call, result in tried if not result.error or _found_nothing(tool_call, result, tools)]
     handed_over = any(tools[tool_call.name].effect == "hand_over" for tool_call in made)
     work = [action for action in task.actions if tools[action.name].effect != "hand_over"]
+    matched, unexpected = pair_up(work, made, tools)
     if "calls" in task.checks:
-        yield from _check_tool_calls(work, made, tools)
+        for place, action in enumerate(work):
+            yield Check(kind="call", subject=show_call(action.name, action.arguments), holds=place in matched)
+    if is_own:
+        for tool_call in unexpected:
+            if _must_not_be_made(tool_call, task, world):
+                yield Check(kind="call", subject=f"no {show_call(tool_call.name, tool_call.arguments)}", holds=False)
 
     expects_hand_over = len(work) < len(task.actions)
     if expects_hand_over:
@@ -64,15 +75,23 @@ def check_world(task: Task, world: World, expected: World, tools: Mapping[str, T
             yield Check(kind="hand_over", subject="handled without a hand-over", holds=False)
 
 
-def _check_tool_calls(expected: list[Action], made: list[Action], tools: Mapping[str, ToolSpec]) -> Iterator[Check]:
-    unmatched = list(made)
-    for action in expected:
-        tool = tools[action.name]
-        matches = (tool_call for tool_call in unmatched if same_call(action, tool_call.name, tool_call.arguments, tool))
-        match = next(matches, None)
-        if match:
-            unmatched.remove(match)  # a tool call that is expected twice must be made twice
-        yield Check(kind="call", subject=show_call(action.name, action.arguments), holds=bool(match))
+def pair_up(
+    expected: Sequence[Action], made: Sequence[Action], tools: Mapping[str, ToolSpec]
+) -> tuple[set[int], list[Action]]:
+    """The places of the expected actions that were made, and the tool calls that are left over.
+
+    One that is expected twice must be made twice. The more particular choose first, so as not to lose their only match.
+    """
+    left_over = list(made)
+    matched: set[int] = set()
+    for place in sorted(range(len(expected)), key=lambda place: -len(expected[place].arguments)):
+        action = expected[place]
+        for tool_call in left_over:
+            if same_call(action, tool_call.name, tool_call.arguments, tools[action.name]):
+                left_over.remove(tool_call)
+                matched.add(place)
+                break
+    return matched, left_over
 
 
 def same_call(expected: Action, name: str, arguments: Mapping[str, Any], tool: ToolSpec) -> bool:
@@ -82,51 +101,25 @@ def same_call(expected: Action, name: str, arguments: Mapping[str, Any], tool: T
     compared = expected.compare
     if compared is None:
         compared = expected.arguments.keys() - tool.free_text
-    return all(same_value(expected.arguments.get(key), arguments.get(key)) for key in compared)
+    return all(same_argument(expected.arguments.get(key), arguments.get(key), key in tool.ordered) for key in compared)
 
 
-def same_value(expected: Any, given: Any) -> bool:
-    """Whether two arguments mean the same, whatever their punctuation and list order."""
-    return _canonical(expected, _loose) == _canonical(given, _loose)
+def _found_nothing(tool_call: Action, result: ToolResult, tools: Mapping[str, ToolSpec]) -> bool:
+    tool = tools[tool_call.name]
+    was_run = tool.side == tool_call.side and not result.traceback and BAD_ARGUMENTS not in result.content
+    return tool.effect == "read" and was_run
 
 
-def _loose(text: str) -> str:
-    try:
-        float(text)
-    except ValueError:
-        return loose_id(text)
-    return text.strip()  # in a number, the sign and the point count
-
-
-def _end_state(world: World) -> list[str]:
-    def plain(text: str) -> str:
-        for generated in world.generated_ids:
-            text = text.replace(generated, "<generated>")
-        return " ".join(text.casefold().split())
-
-    changes: list[str] = []
-    for path, was, now in world.changed_records():
-        canonical = _canonical(now, plain)
-        if canonical != _canonical(was, plain):
-            changes.append(plain(path) + canonical)
-    return sorted(changes)
-
-
-def _canonical(value: Any, plain: Callable[[str], str]) -> str:
-    """Text that is equal for equal values: lists in any order, numbers to the cent, null as left out."""
-    if isinstance(value, dict):
-        items = cast(dict[str, Any], value).items()
-        entries = [f"{plain(str(key))}:{_canonical(item, plain)}" for key, item in items if item is not None]
-        return str(sorted(entries))
-    if isinstance(value, list | tuple):
-        return str(sorted(_canonical(item, plain) for item in cast(list[Any], value)))
-    if isinstance(value, int) and not isinstance(value, bool):
-        return f"{value}.00"
-    if isinstance(value, float):
-        return f"{round(value, 2) + 0.0:.2f}"  # adding 0.0 turns -0.0 into 0.0
-    if isinstance(value, str):
-        return repr(plain(value))
-    return repr(value)
+def _must_not_be_made(unexpected: Action, task: Task, world: World) -> bool:
+    """For a write that neither the end state nor an assertion would show."""
+    tool = world.mechanics.specs[unexpected.name]
+    if not tool.writes or tool.side != "agent":
+        return False
+    if any(same_call(forbidden, unexpected.name, unexpected.arguments, tool) for forbidden in task.forbidden):
+        return bool(task.checks or task.facts)
+    if world.mechanics.keeps_state(unexpected.name):
+        return task.checks == ("calls",)
+    return bool(task.checks) and (bool(task.actions) or task.checks != ("assertions",))
 
 
 def show_call(name: str, arguments: Mapping[str, Any]) -> str:

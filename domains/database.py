@@ -7,9 +7,11 @@ If the tool returns, the world keeps the copies that changed; if it fails, they 
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from datetime import datetime
 from functools import cached_property
 from typing import Any, cast
 
+from ..values.equality import same_text
 from .tools import ToolError
 
 Record = dict[str, Any]
@@ -76,6 +78,7 @@ class Table(MutableMapping[str, Any]):
             loose = loose_id(identifier)
             keys = {*self._data.loose_keys[self._name].get(loose, ()), *self._written, *self._touched}
             matches = [key for key in keys if loose_id(key) == loose and key in self]
+            matches = [key for key in matches if same_text(key, identifier)]
             if len(matches) == 1:
                 return self[matches[0]]
         raise ToolError(f"There is no {what} {identifier!r}.")
@@ -122,7 +125,8 @@ class Table(MutableMapping[str, Any]):
 class Database:
     """What a tool is handed: `db["orders"]` is a table."""
 
-    def __init__(self, data: Data, writes: Writes, generated_ids: list[str], strict_ids: bool) -> None:
+    def __init__(self, data: Data, writes: Writes, generated_ids: list[str], strict_ids: bool, now: datetime) -> None:
+        self._now = now
         self._data = data
         self._writes = writes
         self._tables: dict[str, Table] = {}
@@ -134,6 +138,10 @@ class Database:
             self._tables[name] = Table(name, self._data, self._writes.get(name, {}), self.strict_ids)
         return self._tables[name]
 
+    def now(self) -> datetime:
+        """The time of the dialogue. It stands still, and is the same when the expected actions are made."""
+        return self._now
+
     def new_id(self, prefix: str = "") -> str:
         """An id for a new record. It is the same in every run, and never decides whether a task passes."""
         digest = hashlib.sha256(f"{prefix}/{len(self.generated_ids)}".encode()).hexdigest()
@@ -144,7 +152,14 @@ class Database:
 
     def same_id(self, given: str, stored: str) -> bool:
         """Whether an identifier that a player gave means the stored one."""
-        return given == stored or (not self.strict_ids and loose_id(given) == loose_id(stored))
+        return given == stored or (
+            not self.strict_ids and loose_id(given) == loose_id(stored) and same_text(given, stored)
+        )
+
+    def changed(self) -> list[Any]:
+        """The records that this tool call added or changed."""
+        records = (record for table in self._tables.values() for record in table.changed().values())
+        return [record for record in records if record is not DELETED]
 
     def writes(self) -> Writes:
         """All that was written before, and by this tool call."""

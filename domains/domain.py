@@ -1,15 +1,17 @@
 """A domain: a policy, a world and tasks."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
 
 from ..inputs.crashes import describe_exception
 from ..inputs.errors import InputError, suggest
 from .checks import Outcome, check_world
+from .conduct import Rule
+from .end_state import ANY_TEXT
 from .task import Action, Assertion, CriticalField, Task
-from .tools import ToolSpec
+from .tools import DomainFailed, ToolSpec
 from .world import Mechanics, World
 
 TURNS_TO_ASK_AND_IDENTIFY = 2
@@ -25,16 +27,21 @@ class Domain:
     tasks: tuple[Task, ...]
     built_in_tools: bool = True
     """False for a user's own domain, whose tools may block and which the default players do not know."""
+    conduct: tuple[Rule, ...] = ()
+    reward_bases: Mapping[str, tuple[str, ...]] = field(default_factory=dict[str, tuple[str, ...]])
+    """For tau2-bench's tasks, what its own reward goes by."""
 
     @cached_property
     def tools(self) -> dict[str, ToolSpec]:
         """The description of each tool, by name."""
-        return {name: tool.spec for name, tool in self.mechanics.tools.items()}
+        return self.mechanics.specs
 
     def start(self, task: Task) -> World:
         """A fresh world, set up for the task."""
         try:
             return World(self.mechanics, task.setup)
+        except DomainFailed:
+            raise
         except Exception as error:
             raise InputError(f"Task {task.id!r}: its set-up fails: {describe_exception(error)}") from error
 
@@ -51,13 +58,39 @@ class Domain:
 
     def check(self, task: Task, world: World) -> Outcome:
         """Every check that the world can answer. Facts to be told need the dialogue too."""
-        return Outcome.of(*check_world(task, world, self.expected(task), self.tools))
+        return Outcome.of(*check_world(task, world, self._right_worlds(task), not self.built_in_tools))
 
     def passes_by_doing_nothing(self, task: Task) -> bool:
-        if task.facts:
+        """False also if that cannot be told, as the task's own code fails."""
+        try:
+            return not task.facts and bool(self.check(task, self.start(task)).passed)
+        except DomainFailed:
             return False
-        untouched = self.start(task)
-        return bool(self.check(task, untouched).passed)
+
+    def _right_worlds(self, task: Task) -> Iterator[World]:
+        """The expected world, and then those in which the agent words its free text otherwise, or gives none."""
+        expected = self.expected(task)
+        for action, result in expected.calls:
+            if result.is_bug and not self.built_in_tools:
+                raise DomainFailed(f"the expected action {action.name} cannot be made. {result.content}")
+        yield expected
+        if not any(self.tools[action.name].free_text and self.tools[action.name].writes for action in task.actions):
+            return
+        for gives_optional in (True, False):
+            actions = tuple(_with_any_text(action, self.tools[action.name], gives_optional) for action in task.actions)
+            world = self.expected(task.model_copy(update={"actions": actions}))
+            if not any(result.error for _, result in world.calls):
+                yield world
+
+
+def _with_any_text(action: Action, tool: ToolSpec, gives_optional: bool) -> Action:
+    arguments = dict(action.arguments)
+    for name in tool.free_text:
+        if gives_optional or name in tool.parameters.get("required", ()):
+            arguments[name] = ANY_TEXT
+        else:
+            arguments.pop(name, None)
+    return action.model_copy(update={"arguments": arguments})
 
 
 def complete(
@@ -67,7 +100,7 @@ def complete(
     identity: Callable[[Task], Iterable[CriticalField]] = lambda _: (),
 ) -> tuple[Task, ...]:
     """The tasks, checked for unknown names, with critical fields and fewest turns where they state none."""
-    tools = {name: tool.spec for name, tool in mechanics.tools.items()}
+    tools = mechanics.specs
     done: dict[str, Task] = {}
     for task in tasks:
         if task.id in done:

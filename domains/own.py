@@ -11,12 +11,13 @@ from ..inputs.crashes import describe_exception
 from ..inputs.errors import InputError
 from ..inputs.files import read_data, read_text
 from ..inputs.forms import validate
-from ..inputs.user_code import load_module
+from ..inputs.user_code import DEFAULT_SECONDS, load_module
+from .checks_file import ChecksFile, read_checks
 from .database import Data, Record
 from .domain import Domain, complete
 from .schema_tools import read_schema_tools
 from .task import Action, Assertion, CheckKind, Task
-from .tools import FunctionTool, Tool, public_functions, tools_in
+from .tools import Tool, public_functions, tools_in
 from .world import Mechanics
 
 DATA_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
@@ -30,12 +31,14 @@ def load_own(folder: Path, strict_ids: bool) -> Domain:
     policy = read_text(policy_path)
     tools, helpers = _read_tools(folder)
     data = Data({"agent": _read_tables(folder, "db"), "customer": _read_tables(folder, "customer_db")})
-    mechanics = Mechanics(data, tools, helpers, helpers.get("sync"), strict_ids)
+    checks_path = _find(folder, "checks")
+    checks = read_checks(checks_path, data.tables, tools) if checks_path else ChecksFile()
+    mechanics = Mechanics(data, tools, helpers, helpers.get("sync"), strict_ids, checks.marks, DEFAULT_SECONDS)
     tasks_path = _find(folder, "tasks") or folder / "tasks.yaml"
     written = validate(list[Task], read_data(tasks_path), tasks_path)
     filled = [_fill_in(task, mechanics) for task in written]
     tasks = complete(filled, mechanics, tasks_path)
-    return Domain(folder.resolve().name, policy, mechanics, tasks, built_in_tools=False)
+    return Domain(folder.resolve().name, policy, mechanics, tasks, built_in_tools=False, conduct=checks.conduct)
 
 
 def _find(folder: Path, stem: str, suffixes: tuple[str, ...] = DATA_SUFFIXES) -> Path | None:
@@ -84,8 +87,8 @@ def _default_checks(task: Task, mechanics: Mechanics) -> tuple[CheckKind, ...]:
         return ("assertions",)
     if "actions" not in task.model_fields_set:
         return ()
-    known = [mechanics.tools[action.name] for action in task.actions if action.name in mechanics.tools]
-    keeps_state = mechanics.data.tables and all(isinstance(tool, FunctionTool) for tool in known)
+    known = [action.name for action in task.actions if action.name in mechanics.tools]
+    keeps_state = mechanics.data.tables and all(map(mechanics.keeps_state, known))
     return ("state",) if keeps_state else ("calls",)
 
 

@@ -13,10 +13,11 @@ from pydantic import Field
 
 from ..inputs.errors import InputError
 from ..inputs.files import MEGABYTE, read_data
-from ..inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, validate
-from .checks import same_value
+from ..inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional, validate
+from ..inputs.keys import read_key
+from ..values.equality import same_argument
 from .task import Side
-from .tools import BackendDown, Effect, Tool, ToolError, ToolSpec
+from .tools import BAD_ARGUMENTS, BackendDown, Effect, Tool, ToolError, ToolSpec
 
 BACKEND_SECONDS = 30
 MAX_RESULT_BYTES = MEGABYTE
@@ -40,6 +41,7 @@ class Entry(Form):
     side: AnyCase[Side] = "agent"
     effect: AnyCase[Effect] = "read"
     free_text: CommaSeparated[str] = ()
+    ordered: CommaSeparated[str] = optional(())
     results: OneOrMore[CannedResult] = ()
 
 
@@ -64,9 +66,11 @@ class SchemaTool:
         """Checks the arguments, then answers with the first canned result that matches, or asks the backend."""
         validator: Any = Draft202012Validator({"additionalProperties": False} | self.spec.parameters)
         if problem := next(validator.iter_errors(arguments), None):
-            raise ToolError(f"Bad arguments. {problem.json_path}: {problem.message}.")
+            raise ToolError(f"{BAD_ARGUMENTS} {problem.json_path}: {problem.message}.")
         for canned in self.results:
-            if all(same_value(value, arguments.get(key)) for key, value in canned.when.items()):
+            if all(
+                same_argument(value, arguments.get(key), key in self.spec.ordered) for key, value in canned.when.items()
+            ):
                 if canned.error:
                     raise ToolError(canned.error)
                 return canned.result
@@ -76,7 +80,7 @@ class SchemaTool:
 
     def _forward(self, backend: str, arguments: dict[str, Any]) -> str:
         body = json.dumps(arguments).encode()
-        key = os.environ.get(self.file.key_env or "")
+        key = read_key(self.file.key_env) if self.file.key_env else None
         url = f"{backend.rstrip('/')}/{self.spec.name}"
         request = Request(url, body, {"Content-Type": "application/json"})
         if key:

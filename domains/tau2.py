@@ -12,6 +12,7 @@ DEFAULT_SPLIT = "base"
 FORMAT = "tau2-bench's data"
 _PARENTS = ("data/tau2/domains", "tau2/domains", "domains", ".")
 _SIDES = {"assistant": "agent", "user": "customer"}
+_USUAL_BASIS = ("DB", "COMMUNICATE")
 _CHECKS = {"DB": "state", "ENV_ASSERTION": "assertions", "ACTION": "calls"}
 
 
@@ -53,6 +54,14 @@ def read_tasks(folder: Path, split: str | None) -> list[Task]:
     return [convert_task(task, path) for task in raw.values()]
 
 
+def reward_bases(folder: Path) -> dict[str, tuple[str, ...]]:
+    """What tau2-bench's own reward goes by, for each task."""
+    path = folder / "tasks.json"
+    with expecting(FORMAT, path):
+        criteria: dict[str, Any] = {str(task["id"]): task.get("evaluation_criteria") or {} for task in read_data(path)}
+        return {task: tuple(wanted.get("reward_basis", _USUAL_BASIS)) for task, wanted in criteria.items()}
+
+
 def convert_task(task: dict[str, Any], path: Path, with_setup: bool = True) -> Task:
     """Turns a tau2-bench task into one of ours. A task that was already played needs no set-up."""
     source = f"{path}, task {task['id']!r}"
@@ -79,7 +88,7 @@ def _convert(task: dict[str, Any], source: str) -> dict[str, Any]:
         "persona": (scenario.get("persona") or "").strip() or None,
         "setup": [_convert_setup_step(step) for step in _listed(start, "initialization_actions")],
         "actions": [_convert_action(action) for action in _listed(wanted, "actions")],
-        "checks": [_CHECKS[basis] for basis in wanted.get("reward_basis", ["DB"]) if basis in _CHECKS],
+        "checks": [_CHECKS[basis] for basis in wanted.get("reward_basis", _USUAL_BASIS) if basis in _CHECKS],
         "assertions": [_convert_assertion(assertion) for assertion in _listed(wanted, "env_assertions")],
         "facts": wanted.get("communicate_info"),
         "criteria": wanted.get("nl_assertions"),

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from types import ModuleType
-from typing import Annotated, Any, Literal, Protocol, get_type_hints
+from typing import Annotated, Any, Literal, Protocol, get_args, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from ..inputs.forms import describe_problems
+from ..inputs.forms import describe_problems, optional
 from .task import Side
 
 Effect = Literal["read", "write", "needs_confirmation", "irreversible", "hand_over"]
@@ -21,12 +21,19 @@ FreeText = Annotated[str, "free text"]
 """An argument whose wording is the caller's own: never compared, and never a critical field."""
 
 
+BAD_ARGUMENTS = "Bad arguments."
+
+
 class ToolError(Exception):
     """Raise it in a tool to refuse the call. The caller reads the message, and the world stays as it was."""
 
 
 class BackendDown(Exception):
     """What stands behind a tool cannot answer. That is not the agent's failure, so it is no tool error."""
+
+
+class DomainFailed(Exception):
+    """A domain's own code hung, or crashed outside a tool. That is not the agent's failure either."""
 
 
 class ToolSpec(BaseModel, frozen=True, defer_build=True):
@@ -39,6 +46,8 @@ class ToolSpec(BaseModel, frozen=True, defer_build=True):
     effect: Effect = "read"
     free_text: tuple[str, ...] = ()
     is_distractor: bool = False
+    ordered: tuple[str, ...] = optional(())
+    """The arguments that are lists whose order counts."""
 
     @property
     def needs_confirmation(self) -> bool:
@@ -93,15 +102,23 @@ class FunctionTool:
             parameters=_without_titles(self._arguments.model_json_schema()),
             side=self.side,
             effect=self.effect,
-            free_text=tuple(name for name, hint in hints.items() if hint == FreeText),
+            free_text=tuple(name for name, hint in hints.items() if FreeText in (hint, *get_args(hint))),
         )
 
     def run(self, db: Any, arguments: dict[str, Any]) -> Any:
         try:
             checked = self._arguments.model_validate_json(json.dumps(arguments))
-        except ValidationError as error:
-            raise ToolError(f"Bad arguments. {describe_problems(error)}") from None
+        except ValidationError:
+            checked = self._with_whole_numbers(arguments)
         return self.function(db, **dict(checked))
+
+    def _with_whole_numbers(self, arguments: dict[str, Any]) -> BaseModel:
+        """To JSON Schema, and so to a model, 1.0 is an integer."""
+        whole = json.loads(json.dumps(arguments), parse_float=_int_if_whole)
+        try:
+            return self._arguments.model_validate_json(json.dumps(whole))
+        except ValidationError as error:
+            raise ToolError(f"{BAD_ARGUMENTS} {describe_problems(error)}") from None
 
     @cached_property
     def _arguments(self) -> type[BaseModel]:
@@ -129,6 +146,11 @@ def public_functions(module: ModuleType) -> dict[str, Callable[..., Any]]:
     """The plain functions that a module defines: a domain's set-up steps and assertions."""
     functions = inspect.getmembers(module, inspect.isfunction)
     return {name: f for name, f in functions if f.__module__ == module.__name__ and not name.startswith("_")}
+
+
+def _int_if_whole(written: str) -> float:
+    number = float(written)
+    return int(number) if number.is_integer() else number
 
 
 def _without_titles(schema: dict[str, Any]) -> dict[str, Any]:

@@ -2,16 +2,27 @@
 
 import hashlib
 import json
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import wait
 from dataclasses import dataclass, field
-from typing import Any, cast
+from datetime import datetime
+from functools import cached_property, partial
+from typing import Any, TypeVar, cast
+
+from pydantic_core import to_json
 
 from ..inputs.crashes import describe_exception, traceback_of
 from ..inputs.errors import suggest
+from ..inputs.threads import start_thread
 from ..inputs.user_code import source_digest
 from .database import DELETED, Data, Database, Record, Writes, copy_json
+from .marks import Marks, arguments_marked
 from .task import Action, Assertion, Side
-from .tools import BackendDown, FunctionTool, Tool, ToolError
+from .tools import BackendDown, DomainFailed, FunctionTool, Tool, ToolError, ToolSpec
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -25,11 +36,33 @@ class Mechanics:
     sync: Callable[[Database], None] | None = None
     """Runs after every step, to show one side what the other did."""
     strict_ids: bool = False
+    marks: Marks = field(default_factory=Marks)
+    seconds: float | None = None
+    """How long one step of a user's code may take."""
+    loaded_at: datetime = field(default_factory=lambda: datetime.now().replace(microsecond=0))
+
+    @cached_property
+    def specs(self) -> dict[str, ToolSpec]:
+        """The description of each tool, with what the marks say of its arguments."""
+        specs: dict[str, ToolSpec] = {}
+        for name, tool in self.tools.items():
+            spec = tool.spec
+            free_text = arguments_marked(name, (*self.marks.free_text, *self.marks.time_stamps))
+            ordered = arguments_marked(name, self.marks.ordered)
+            marked = {"free_text": (*spec.free_text, *free_text), "ordered": (*spec.ordered, *ordered)}
+            specs[name] = spec.model_copy(update=marked)
+        return specs
+
+    def keeps_state(self, tool: str) -> bool:
+        """Whether what the tool does can show in the database."""
+        return bool(self.data.tables) and isinstance(self.tools[tool], FunctionTool)
 
     def fingerprint(self) -> str:
         """Changes when what a tool or helper does is edited."""
         functions = [tool.function for tool in self.tools.values() if isinstance(tool, FunctionTool)]
         canned = [repr(tool) for tool in self.tools.values() if not isinstance(tool, FunctionTool)]
+        if marks := self.marks.model_dump(mode="json", exclude_defaults=True):
+            canned.append(str(marks))
         return source_digest(*functions, *self.helpers.values()) + hashlib.sha256(str(canned).encode()).hexdigest()[:8]
 
 
@@ -41,91 +74,151 @@ class ToolResult:
     error: bool = False
     traceback: str | None = field(default=None, repr=False, compare=False)
     """If the tool crashed."""
+    is_bug: bool = field(default=False, repr=False, compare=False)
+    """It crashed, and not because something that it was asked for is missing."""
+
+
+@dataclass(frozen=True)
+class ChangedRecord:
+    """A record that tool calls changed. `was` is None if they added it, and `now` if they deleted it."""
+
+    table: str
+    key: str
+    was: Any
+    now: Any
 
 
 class World:
     """The state of one dialogue's database. The loaded data is never written, so making one is cheap."""
 
     def __init__(self, mechanics: Mechanics, setup: tuple[Action, ...] = ()) -> None:
-        self._mechanics = mechanics
+        self.mechanics = mechanics
+        self.started_at = time.time()
+        self.lock = threading.RLock()
+        """Tool calls that come at once take turns, or the later would overwrite the earlier."""
+        self.running: tuple[str, float] | None = None
+        """The step of a user's code that has not returned, and when it began."""
         self._writes: Writes = {}
         self.generated_ids: list[str] = []
         self.calls: list[tuple[Action, ToolResult]] = []
         for step in setup:
-            db = self.snapshot()
-            if step.name in mechanics.helpers:
-                mechanics.helpers[step.name](db, **step.arguments)
-            else:
-                self._tool(step.side, step.name).run(db, step.arguments)
-            self._commit(db)
+            self._change(step.name, partial(self._set_up, step))
         self._at_start = self._writes
 
     def call(self, side: Side, name: str, arguments: Any = None) -> ToolResult:
-        """Run a tool. Whatever goes wrong comes back as an error result, and changes nothing."""
+        """Run a tool. Whatever goes wrong in it comes back as an error result, and changes nothing."""
         given: Record = {}
-        try:
-            tool = self._tool(side, name)
-            given = _as_object(arguments)
-            db = self.snapshot()
-            returned = tool.run(db, given)
-            result = ToolResult(returned if isinstance(returned, str) else _to_json(returned))
-            self._commit(db)
-        except ToolError as error:
-            result = ToolResult(f"Error: {error}", error=True)
-        except BackendDown:
-            raise
-        except Exception as error:
-            content = f"Error: the tool failed with {describe_exception(error)}"
-            result = ToolResult(content, error=True, traceback=traceback_of(error))
-        self.calls.append((Action.model_construct(name=name, arguments=given, side=side), result))
+        with self.lock:
+            try:
+                tool = self._tool(side, name)
+                given = _as_object(arguments)
+                result = ToolResult(self._change(name, lambda db: _as_text(tool.run(db, copy_json(given)))))
+            except ToolError as error:
+                result = ToolResult(f"Error: {error}", error=True)
+            except (BackendDown, DomainFailed):
+                raise
+            except Exception as error:
+                content = f"Error: the tool failed with {describe_exception(error)}"
+                is_bug = not isinstance(error, LookupError)
+                result = ToolResult(content, error=True, traceback=traceback_of(error), is_bug=is_bug)
+            self.calls.append((Action.model_construct(name=name, arguments=given, side=side), result))
         return result
 
     def holds(self, assertion: Assertion) -> bool:
-        test = self._mechanics.helpers[assertion.name]
+        """Raises DomainFailed if the assertion crashes or hangs."""
+        test = partial(self.mechanics.helpers[assertion.name], self.snapshot(), **assertion.arguments)
         try:
-            return bool(test(self.snapshot(), **assertion.arguments)) == assertion.holds
+            return self._in_time(assertion.name, lambda: bool(test())) == assertion.holds
         except (ToolError, LookupError):  # what it asks about is not there
             return not assertion.holds
+        except DomainFailed:
+            raise
+        except Exception as error:
+            raise DomainFailed(f"the assertion {assertion.name} failed with {describe_exception(error)}") from error
 
     def snapshot(self) -> Database:
         """The database as it is now. Writing to it does not change the world."""
-        return Database(self._mechanics.data, self._writes, self.generated_ids, self._mechanics.strict_ids)
+        mechanics = self.mechanics
+        now = mechanics.marks.now or mechanics.loaded_at
+        return Database(mechanics.data, self._writes, self.generated_ids, mechanics.strict_ids, now)
 
     def state(self) -> dict[str, Record]:
         """A copy of everything, by side, shaped as in the data files."""
-        data = self._mechanics.data
+        data = self.mechanics.data
         db = self.snapshot()
         state: dict[str, Record] = {"agent": {}, "customer": {}}
         for name, side in data.side_of.items():
             state[side][name] = list(db[name].values()) if name in data.keys else dict(db[name])
         return state
 
-    def changed_records(self) -> Iterator[tuple[str, Any, Any]]:
-        """The path of each record that the calls changed, with what it was and what it is."""
-        data = self._mechanics.data
+    def changed_records(self) -> Iterator[ChangedRecord]:
+        """Each record that the tool calls changed."""
+        tables = self.mechanics.data.tables
         for name, records in self._writes.items():
             for key, now in records.items():
-                was = self._at_start.get(name, {}).get(key, data.tables[name].get(key, DELETED))
+                was = self._at_start.get(name, {}).get(key, tables[name].get(key, DELETED))
                 if now != was:
-                    path = f"/{data.side_of[name]}/{_escape(name)}/{_escape(key)}"
-                    yield path, None if was is DELETED else was, None if now is DELETED else now
+                    yield ChangedRecord(
+                        name, str(key), None if was is DELETED else was, None if now is DELETED else now
+                    )
 
     def changes(self) -> Record:
-        """What the calls changed, as `{JSON pointer: new value}`."""
-        return copy_json({at: new for record in self.changed_records() for at, new in _differences(*record)})
+        """What the tool calls changed, as `{JSON pointer: new value}`."""
+        changes: Record = {}
+        for record in self.changed_records():
+            path = f"/{self.mechanics.data.side_of[record.table]}/{_escape(record.table)}/{_escape(record.key)}"
+            changes.update(_differences(path, record.was, record.now))
+        return copy_json(changes)
 
     def _tool(self, side: Side, name: str) -> Tool:
-        tools = self._mechanics.tools
+        tools = self.mechanics.tools
         if name in tools and tools[name].spec.side == side:
             return tools[name]
         own = [other for other, tool in tools.items() if tool.spec.side == side]
         raise ToolError(f"You have no tool {name!r}. {suggest(name, own)}")
 
-    def _commit(self, db: Database) -> None:
-        if self._mechanics.sync:
-            self._mechanics.sync(db)
-        self._writes = db.writes()
+    def _set_up(self, step: Action, db: Database) -> None:
+        if step.name in self.mechanics.helpers:
+            self.mechanics.helpers[step.name](db, **step.arguments)
+        else:
+            self._tool(step.side, step.name).run(db, step.arguments)
+
+    def _change(self, name: str, step: Callable[[Database], T]) -> T:
+        """Keeps what the step wrote, once it has returned."""
+        db = self.snapshot()
+
+        def run() -> T:
+            returned = step(db)
+            if self.mechanics.sync:
+                self.mechanics.sync(db)
+            return returned
+
+        returned = self._in_time(name, run)
+        writes = db.writes()
+        if self.mechanics.seconds is not None:
+            _check_storable(db)
+        self._writes = writes
         self.generated_ids = db.generated_ids
+        return returned
+
+    def _in_time(self, name: str, job: Callable[[], T]) -> T:
+        seconds = self.mechanics.seconds
+        if seconds is None:
+            return job()
+        self.running = (name, time.monotonic())
+        done = start_thread(job)
+        if not wait([done], seconds).done:
+            raise DomainFailed(f"{name} did not return within {seconds:g} s")
+        self.running = None
+        return done.result()
+
+
+def _check_storable(db: Database) -> None:
+    for record in db.changed():
+        try:
+            to_json(record)
+        except ValueError as error:
+            raise TypeError(f"it stored what JSON cannot hold ({error})") from None
 
 
 def _as_object(arguments: Any) -> Record:
@@ -141,7 +234,9 @@ def _as_object(arguments: Any) -> Record:
     return cast(Record, arguments)
 
 
-def _to_json(value: Any) -> str:
+def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     return json.dumps(value, ensure_ascii=False, default=str)
 
 

@@ -15,7 +15,7 @@ MEGABYTE = 2**20
 MAX_BYTES = 64 * MEGABYTE
 MAX_YAML_BYTES = 2 * MEGABYTE  # YAML parses a hundred times slower than JSON
 MAX_DEPTH = 40
-MAX_COLLECTIONS = 2_000_000  # a few lines of YAML aliases can stand for billions
+MAX_COLLECTIONS = 2_000_000
 
 
 def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:

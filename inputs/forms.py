@@ -124,4 +124,4 @@ def expecting(what: str, place: object) -> Generator[None]:
 
 def optional(default: Any = None) -> Any:
     """A field that is not written at its default, so that what was stored before it existed keeps its digest."""
-    return Field(default=default, exclude_if=lambda value: value == default)
+    return Field(default=default, repr=False, exclude_if=lambda value: value == default)

@@ -7,6 +7,7 @@ import inspect
 import sys
 import traceback
 from collections.abc import Callable
+from contextlib import AbstractContextManager, chdir
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -15,6 +16,8 @@ from .crashes import describe_exception
 from .errors import InputError, suggest
 
 PYTHON_PREFIX = "python:"
+DEFAULT_SECONDS = 300
+"""How long one step of a user's code may take."""
 
 
 def load_object(reference: str) -> Any:
@@ -44,13 +47,19 @@ def load_module(path: Path) -> ModuleType:
         raise InputError(f"{path}: no such Python file. Check the path.")
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
     try:
-        spec.loader.exec_module(module)
-    except Exception as error:
+        with keeping_working_folder():
+            spec.loader.exec_module(module)
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == spec.origin]
         place = f"{path}, line {lines[-1]}" if lines else path
         raise InputError(f"{place}: fails on import: {describe_exception(error)}") from error
     return module
+
+
+def keeping_working_folder() -> AbstractContextManager[None]:
+    """Undoes any `os.chdir` at the end of the block, as the paths that the user gave start from here."""
+    return chdir(Path.cwd())
 
 
 def source_digest(*code: Any) -> str:
@@ -73,6 +82,7 @@ def _import(module: str, reference: str) -> ModuleType:
     if (here := str(Path.cwd())) not in sys.path:
         sys.path.append(here)
     try:
-        return importlib.import_module(module)
-    except Exception as error:
+        with keeping_working_folder():
+            return importlib.import_module(module)
+    except (Exception, SystemExit) as error:
         raise InputError(f"{reference!r} fails on import: {describe_exception(error)}") from error

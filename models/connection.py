@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from ..inputs.keys import HIDDEN, SHORTEST_KEY
 from .apis.codec import Codec
 from .concurrency import ConcurrencyLimiter, limiter_for
 from .endpoints import Endpoint
@@ -20,6 +21,7 @@ from .pacing import Admission, Pacer, pacer_for
 from .rate_limits import limit_named_in
 from .refusals import Refusal
 from .sdks import async_client, sdk_module
+from .time_limits import TimeLimit
 
 ATTEMPTS = 6
 ATTEMPTS_AFTER_SILENCE = 3
@@ -151,7 +153,7 @@ class Connection:
         endpoint = self.endpoint
         url = endpoint.for_api(codec.api).url + codec.path  # the SDK takes long to join them
         try:
-            async with asyncio.timeout(seconds):
+            async with TimeLimit(seconds):
                 # Bytes through `post` skip the SDK's two walks over the request, which take most of its CPU time.
                 response = await client.post(url, content=content, cast_to=httpx2.Response)
         except TimeoutError:
@@ -165,8 +167,12 @@ class Connection:
         return self._body_of(response, codec, headers), headers
 
     def _body_of(self, response: Any, codec: Codec, headers: dict[str, str]) -> Any:
+        content: bytes = response.content
+        key = self.endpoint.key
+        if key and len(key) >= SHORTEST_KEY:  # a proxy, or a model that was shown it, may echo it
+            content = content.replace(key.encode(), HIDDEN.encode())
         try:
-            body = json.loads(response.content)
+            body = json.loads(content)
         except (ValueError, RecursionError):
             if "json" not in headers.get("content-type", ""):
                 return response.text

@@ -27,7 +27,7 @@ class Rates(Form):
 
     def of(self, tokens: Tokens) -> float:
         """In dollars. Reasoning is part of the output."""
-        fresh = tokens.input - tokens.cache_read - tokens.cache_write
+        fresh = max(0, tokens.input - tokens.cache_read - tokens.cache_write)
         read_rate = self.input if self.cache_read is None else self.cache_read
         write_rate = self.input if self.cache_write is None else self.cache_write
         cost = fresh * self.input + tokens.output * self.output

@@ -1,7 +1,7 @@
 """What a model's reply amounts to, whichever API brought it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 from .apis.codec import Completion, Finish, requested_call
@@ -13,7 +13,9 @@ from .usage import CallOutcome, Tokens
 
 # Some templates open the tag in the prompt, and a reply that is cut off never closes it.
 _THINKING = re.compile(r"\A.*?</think(?:ing)?>|<think(?:ing)?>.*?(?:</think(?:ing)?>|\Z)", re.DOTALL)
-NOTHING_TO_USE: tuple[CallOutcome, ...] = ("empty", "cut_off", "malformed_call")
+NOTHING_TO_USE: tuple[CallOutcome, ...] = ("empty", "cut_off", "malformed_call", "too_long")
+MOST_CHARACTERS = 1_000_000
+"""In a reply's text and arguments, with any reasoning that is written among them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,9 @@ class Reply:
 
 def read_reply(completion: Completion, tool_config: ToolConfig, call_prefix: str) -> Reply:
     """Separates what is said from what is thought, and finds the tool calls that were written as text."""
+    if len(completion.text) + sum(len(str(call.arguments)) for call in completion.calls) > MOST_CHARACTERS:
+        nothing = replace(completion, text="", calls=(), original=None)
+        return replace(read_reply(nothing, tool_config, call_prefix), outcome="too_long")
     text = completion.text
     if "think" in text:
         text = _THINKING.sub("", text)

@@ -6,7 +6,7 @@ from typing import Literal, Protocol, get_args
 from pydantic import BaseModel, Field
 
 Usable = Literal["native_call", "text_call", "reply"]
-ModelFailure = Literal["unparsable_call", "malformed_call", "empty", "cut_off"]
+ModelFailure = Literal["unparsable_call", "malformed_call", "empty", "cut_off", "too_long"]
 ServerFailure = Literal["never_finished", "context_overflow", "rejected", "filtered", "rate_limited", "retries_used_up"]
 CallOutcome = Usable | ModelFailure | ServerFailure
 

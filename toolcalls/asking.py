@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from ..domains.checks import Outcome
 from ..domains.task import Action, Task
+from ..inputs.threads import in_own_thread
 from ..metrics.scoring.tool_calls import Call, same_tool
 from ..models.apis.chat_completions import ChatCompletions, as_chat
 from ..models.messages import AssistantMessage, ChatMessage, UserMessage
@@ -21,11 +22,11 @@ from ..personas.persona import Speech
 from ..simulator.channels.channel import Channel, TextChannel
 from ..simulator.dialogue.seats import DialogueOver
 from ..simulator.dialogue.transcript import Transcript
-from ..simulator.players.python import guarded, in_own_thread
+from ..simulator.players.python import guarded
 from ..simulator.records.dialogue import Dialogue, Scenario, SentPrompt
 from ..simulator.records.events import Message, ToolCall
 from ..simulator.running.batch import OnEvent
-from ..simulator.running.scenario import End
+from ..simulator.running.endings import End
 from .chat import NO_OBSERVATION, opening, prompt, right_replies, tool_config_of
 from .records import Record, Turn
 from .scoring import matches_of, predictions_in

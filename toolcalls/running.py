@@ -7,7 +7,7 @@ from random import Random
 
 from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
-from ..inputs.user_code import source_digest
+from ..inputs.user_code import keeping_working_folder, source_digest
 from ..models.roles import Role
 from ..models.serving import Serving, check_serving, keep_earlier_api
 from ..simulator.experiment.costs import check_prices
@@ -52,6 +52,7 @@ async def prepare_suite(
     """Gives the suite's batch. Each prompt style of each agent stands as an agent, so that they can be compared."""
     check_prices(settings)
     async with AsyncExitStack() as stack:
+        stack.enter_context(keeping_working_folder())
         roles: dict[str, Role] = {}
         askers: dict[str, Asker] = {}
         serving: dict[str, Serving] = {}
@@ -77,7 +78,7 @@ async def prepare_suite(
         reused = stack.enter_context(writing(run))
         write_records(run.folder / RECORDS, records)
         by_id = {record.id: record for record in records}
-        runner = RecordRunner(by_id, askers, telephony, run.folder, settings.dialogue.seed)
+        runner = RecordRunner(by_id, askers, telephony, run.path, settings.dialogue.seed)
         yield Batch(run, settings.batch, run.manifest.twins, runner, reused)
 
 

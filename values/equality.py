@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, cast
 
@@ -102,3 +102,15 @@ def _measured(text: Reading) -> list[Value]:
 
 def _has_point_or_sign(text: Reading, value: Value) -> bool:
     return value.kind == "number" and not text.plain.text[value.start : value.end].isdigit()
+
+
+def leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
+    """Each text and number in some JSON, with the name of the field that holds it."""
+    if isinstance(data, dict):
+        for key, value in cast(dict[str, Any], data).items():
+            yield from leaves(value, key)
+    elif isinstance(data, list):
+        for item in cast(list[Any], data):
+            yield from leaves(item, name)
+    elif data not in (None, "") and not isinstance(data, bool):
+        yield name, str(data)

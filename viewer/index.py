@@ -70,7 +70,7 @@ class Index:
         self._verdicts = verdicts
         self._scoring = run.manifest.scoring
         made_by = digest([_counting_code(), run.manifest.model_dump_json()], 8)
-        self._cache = run.folder / ".cache" / f"{verdicts.folder.name}.{made_by}.tsv"
+        self._cache = run.path / ".cache" / f"{verdicts.folder.name}.{made_by}.tsv"
         self._snapshot: Snapshot | None = None
         self._reader = threading.Thread()
         self._starting = threading.Lock()
@@ -110,8 +110,8 @@ class Index:
 
     def _current_stamps(self) -> dict[str, tuple[int, int]]:
         judged_at = _stamps(self._verdicts.folder, ".1.json")
-        played_at = _stamps(self._run.folder / "dialogues", ".json")
-        return {key: (played_at[key], judged_at.get(key, 0)) for key in played_at}
+        played_at = _stamps(self._run.path / "dialogues", ".json")
+        return {key: (played_at[key], judged_at.get(key, 0)) for key in self._run.ids() if key in played_at}
 
     def _publish(self, entries: dict[str, Entry], unread: int) -> None:
         readable = {key: entry.tally for key, entry in sorted(entries.items()) if entry.tally}
@@ -135,6 +135,10 @@ class Index:
         verdicts = ForgivingVerdicts(self._verdicts.folder, self._verdicts.record)
         try:
             dialogue = self._run.dialogue(key)
+            if dialogue.id != key:
+                return Entry(
+                    stamp=stamp, problem=f"dialogues/{key}.json: is a copy of {dialogue.id}, and does not count."
+                )
             counted = tally(dialogue, verdicts.get(key), self._run.manifest, self._scoring)
         except InputError as problem:
             return Entry(stamp=stamp, problem=str(problem))

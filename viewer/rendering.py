@@ -7,6 +7,7 @@ from typing import Any
 
 import jinja2
 
+from ..inputs.text import harmless
 from ..metrics.judging.labels import KINDS
 from ..metrics.scoring.catalogue import LIVE, TWELVE, describe, in_section
 from ..metrics.scoring.figure import number
@@ -17,7 +18,7 @@ STATIC = Path(__file__).with_name("static")
 
 def render(template: str, **values: Any) -> str:
     """The HTML of one of the files in `templates/`, filled with these values."""
-    return _templates().get_template(template).render(values)
+    return harmless(_templates().get_template(template).render(values))
 
 
 def _as_json(value: Any) -> str:

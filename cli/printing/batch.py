@@ -6,6 +6,7 @@ from types import TracebackType
 from typing import Self
 
 from ...evaluation.progress import Crashed, DialogueDone, Finished, Happened, Progress, Started, Warned
+from ...inputs.keys import without_keys
 from ...simulator.records.dialogue import Dialogue
 from .dialogue import event_lines, outcome_text
 from .progress import progress, telling_of_limits
@@ -77,4 +78,4 @@ class BatchPrinter:
         if heading != self._last_heading:
             self._last_heading = heading
             tell(f"\n{heading}")
-        tell("\n".join(lines))
+        tell(without_keys("\n".join(lines)))

@@ -11,8 +11,9 @@ from functools import partial
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
+from ...inputs.text import harmless
 from ...models.pacing import Slowdown, slowdowns
-from .terminal import harmless, tell
+from .terminal import tell
 
 _SECONDS_BETWEEN_LINES = 15
 _SECONDS_BETWEEN_LOOKS = 0.25

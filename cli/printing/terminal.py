@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -15,15 +14,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-# Control characters, and those that reorder what follows them.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from ...inputs.text import harmless
+
 _WIDTH_OFF_TERMINAL = 160
 Cell = str | Text
-
-
-def harmless(text: str) -> str:
-    """The text with its control characters escaped, so that it cannot steer the terminal."""
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
 def styled(text: str, style: str = "") -> Text:

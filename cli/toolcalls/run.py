@@ -39,7 +39,6 @@ def run(
 ) -> None:
     """Put records to a model, typed or spoken, and score its calls."""
     flags = o.given(**{name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
-    import asyncio
     from typing import get_args
 
     from ...domains.schemas import read_tools
@@ -56,6 +55,7 @@ def run(
     from ...toolcalls.running import chosen, prepare_suite, with_candidates
     from ..printing.batch import BatchPrinter
     from ..printing.terminal import tell
+    from ..process import run_async
 
     roles = [role for name in split_commas(agent) for role in read_roles(name, "agent")]
     experiment = Experiment(agent=[role.capped_at(max_tokens) for role in roles], **flags)
@@ -76,7 +76,7 @@ def run(
         return batch.run
 
     with BatchPrinter() as printer:
-        played = asyncio.run(play(printer))
+        played = run_async(play(printer))
     _present(report_on(played), json)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...inputs.files import read_data, read_text
 from ...inputs.forms import expecting
 from .. import hand_over, tau2
+from ..checks_file import built_in_rules
 from ..database import Data, Record
 from ..domain import Domain, complete
 from ..task import CriticalField, Task
@@ -34,7 +35,9 @@ def load(data: Path | None, split: str | None, strict_ids: bool) -> Domain:
         tables = Data({"agent": {name: shop[name] for name in ("products", "users", "orders")}})
         mechanics = Mechanics(tables, tools_in(tools, hand_over), strict_ids=strict_ids)
         completed = complete(tasks, mechanics, folder, partial(_identity, shop))
-    return Domain("retail", read_text(folder / "policy.md"), mechanics, completed)
+    policy = read_text(folder / "policy.md")
+    bases = tau2.reward_bases(folder) if data else {}
+    return Domain("retail", policy, mechanics, completed, conduct=built_in_rules("retail"), reward_bases=bases)
 
 
 def caller(shop: Record, task: Task) -> Record | None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from ...inputs.files import read_data, read_text
 from ...inputs.forms import expecting
 from .. import hand_over, tau2
+from ..checks_file import built_in_rules
 from ..domain import Domain, complete
 from ..task import CriticalField, Task
 from ..tools import tools_in
@@ -38,7 +39,9 @@ def load(data: Path | None, split: str | None, strict_ids: bool) -> Domain:
         tasks = tau2.read_tasks(folder, split)
         policy = "\n\n".join(read_text(folder / name) for name in ("main_policy.md", "tech_support_manual.md"))
     mechanics = Mechanics(tables, tools, HELPERS, follow_account, strict_ids)
-    return Domain("telecom", policy, mechanics, complete(tasks, mechanics, folder, _identity))
+    completed = complete(tasks, mechanics, folder, _identity)
+    bases = tau2.reward_bases(folder) if data else {}
+    return Domain("telecom", policy, mechanics, completed, conduct=built_in_rules("telecom"), reward_bases=bases)
 
 
 def _identity(task: Task) -> Iterator[CriticalField]:

@@ -8,7 +8,12 @@ from ...simulator.records.dialogue import Dialogue
 from ...simulator.records.events import ToolCall
 from .labels import MODULES, Verdict
 
-_WHO = {"customer_unusable": "The customer", "speech_failed": "A speech engine", "harness_failed": "mmtau"}
+_WHO = {
+    "domain_failed": "The domain",
+    "customer_unusable": "The customer",
+    "speech_failed": "A speech engine",
+    "harness_failed": "mmtau",
+}
 
 
 @dataclass(frozen=True)

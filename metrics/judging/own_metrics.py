@@ -1,10 +1,12 @@
 """A metric of your own: one file, holding a house rule in plain language or a Python function."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from ...inputs.user_code import DEFAULT_SECONDS
+from ...models.time_limits import result_within
 from .case import Case
 from .judges.model_judge import ModelJudge
 from .judges.questions import Question
@@ -33,13 +35,11 @@ class OwnMetric:
 
     async def _measured(self, measure: Callable[[Case], Any], case: Case) -> Ruling:
         try:
-            value = measure(case)
-            if inspect.isawaitable(value):
-                value = await value
+            value = await result_within(DEFAULT_SECONDS, partial(measure, case))
             if value is None:
                 return Ruling(status="labelled")
             if isinstance(value, str):
                 raise TypeError("measure() must return True, False, a number or None, not text")
             return Ruling(status="labelled", labels=(Label(kind=self.name, event=len(case.events), value=value),))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             return Ruling.of_crash(error)

@@ -47,7 +47,7 @@ class Verdicts:
     @classmethod
     def of(cls, run: Run, name: str, identity: dict[str, Any]) -> "Verdicts":
         """The verdicts of the judge with this name and identity, which may be none yet. Nothing is written."""
-        folder = run.folder / "verdicts" / f"{slug(name, 40)}-{digest(identity, 8)}"
+        folder = run.path / "verdicts" / f"{slug(name, 40)}-{digest(identity, 8)}"
         judges = list(stored_judges(run).values())
         new = cls(folder, JudgeRecord(name=name, identity=identity, order=len(judges)))
         namesakes = [judge for judge in judges if judge.name.casefold() == name.casefold() and judge.folder != folder]
@@ -95,7 +95,7 @@ def stored_judges(run: Run) -> dict[str, Verdicts]:
 
     When a judge has changed, the name goes to its latest version, and the others keep their digest.
     """
-    files = sorted((run.folder / "verdicts").glob(f"*/{JUDGE_FILE}"))
+    files = sorted((run.path / "verdicts").glob(f"*/{JUDGE_FILE}"))
     found = [Verdicts(file.parent, read_stored(JudgeRecord, file)) for file in files]
     found.sort(key=lambda verdicts: verdicts.record.order)
     latest: dict[str, Verdicts] = {}

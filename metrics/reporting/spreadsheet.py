@@ -5,9 +5,10 @@ import io
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ...inputs.text import harmless
 from .report import Group, Report
 
-_STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r")
+_STARTS_A_FORMULA = ("=", "+", "-", "@")
 
 
 def as_csv(rows: Iterable[Sequence[Any]]) -> str:
@@ -32,4 +33,7 @@ def report_as_csv(report: Report) -> str:
 def _inert(cell: Any) -> Any:
     if isinstance(cell, float):
         return round(cell, 6)
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip(" ").startswith(_STARTS_A_FORMULA) else cell
+    if not isinstance(cell, str):
+        return cell
+    text = harmless(cell)
+    return f"'{text}" if text.lstrip().startswith(_STARTS_A_FORMULA) else text

@@ -1,6 +1,5 @@
 """What each side may see of a dialogue in progress, and do in it."""
 
-import asyncio
 import json
 import reprlib
 from collections import Counter
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from ...domains.domain import Domain
 from ...domains.task import Side, Task
 from ...domains.world import ToolResult, World
+from ...inputs.threads import in_own_thread
 from ...models.plain_json import plain_json, storable
 from ...models.usage import Usage
 from ...personas.persona import Persona
@@ -69,6 +69,10 @@ class Seat:
 
     def call(self, name: str, arguments: Any = None) -> ToolResult:
         """Use a tool. `arguments` is a dict, or JSON text."""
+        with self._world.lock:  # so that the record has tool calls in the order in which they ran
+            return self._call(name, arguments)
+
+    def _call(self, name: str, arguments: Any) -> ToolResult:
         transcript = self._transcript
         self._calls_by_turn[transcript.turn] += 1
         if self._calls_by_turn[transcript.turn] > MAX_CALLS_IN_A_TURN or transcript.closed:
@@ -77,6 +81,8 @@ class Seat:
         name = storable(str(name))
         sent = _as_sent(arguments)
         result = self._world.call(self.side, name, sent)
+        if transcript.closed:
+            return result  # its dialogue ended while it ran
         transcript.add(
             ToolCall,
             self.side,
@@ -94,7 +100,7 @@ class Seat:
         """`call` for async players: a tool that waits on a backend holds up no other dialogue."""
         if self._domain.built_in_tools:
             return self.call(name, arguments)
-        return await asyncio.to_thread(self.call, name, arguments)
+        return await in_own_thread(lambda: self.call(name, arguments))
 
     def note_prompt(self, text: str) -> None:
         """Record the system prompt in use, for `mmtau show --prompt`."""

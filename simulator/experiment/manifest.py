@@ -48,5 +48,7 @@ def _record(selection: Selection) -> DomainRecord:
         tools=tuple(domain.tools.values()),
         tasks=tuple(selection.tasks),
         left_out=selection.left_out,
+        conduct=domain.conduct,
+        reward_bases={task: basis for task, basis in domain.reward_bases.items() if task in selection.tasks} or None,
         passed_by_idle=tuple(key for key, task in selection.tasks.items() if domain.passes_by_doing_nothing(task)),
     )

@@ -1,6 +1,6 @@
 """An experiment's settings in parts, so that each step of a run is given only its own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,14 +23,21 @@ class DomainSettings:
     distractors: int
     pool: Path | None
     seed: int
+    seconds: float
+    """For one step of a user's own domain."""
 
     def load(self) -> list[Domain]:
-        domains = [self._load(name) for name in self.names]
+        domains = [self._with_time_limit(self._load(name)) for name in self.names]
         if not self.distractors:
             return domains
         from .distractors import with_distractors
 
         return [with_distractors(domain, self.distractors, self.pool, self.seed) for domain in domains]
+
+    def _with_time_limit(self, domain: Domain) -> Domain:
+        if domain.built_in_tools:
+            return domain
+        return replace(domain, mechanics=replace(domain.mechanics, seconds=self.seconds))
 
     def _load(self, name: str) -> Domain:
         """Beside built-in domains, `data` and `split` pass your own ones by."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import chain, zip_longest
 from typing import TypeVar
 
+from ...domains.audit import check_tasks
 from ...domains.domain import Domain
 from ...domains.task import Task
 from ...inputs.errors import InputError, suggest
@@ -36,6 +37,8 @@ class Plan:
         self.personas = _by_name([load_persona(name) for name in settings.personas], "personas")
         self.selections = {name: self._select(domain) for name, domain in _by_name(domains, "domains").items()}
         self._check_tasks(domains)
+        for selection in self.selections.values():
+            check_tasks(selection.domain, selection.tasks.values())
         self.conditions = Conditions(
             personas=tuple(self.personas),
             injections=settings.injections,

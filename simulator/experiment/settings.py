@@ -178,6 +178,7 @@ def parts_of(experiment: Experiment) -> Settings:
             strict_ids=experiment.strict_ids,
             distractors=experiment.distractors,
             pool=experiment.pool,
+            seconds=experiment.timeout,
             seed=experiment.seed,
         ),
         plan=PlanSettings(
@@ -197,7 +198,9 @@ def parts_of(experiment: Experiment) -> Settings:
             profiler=experiment.profiler and experiment.settled(experiment.profiler),
             tools_at=experiment.tools_at,
         ),
-        dialogue=DialogueSettings(seed=experiment.seed, max_turns=experiment.max_turns, cache=experiment.cache),
+        dialogue=DialogueSettings(
+            seed=experiment.seed, max_turns=experiment.max_turns, cache=experiment.cache and experiment.cache.absolute()
+        ),
         voice=voice_of(experiment) if "voice" in experiment.channel else None,
         judges=JudgeSettings(roles=tuple(map(experiment.settled, experiment.judge)), metrics=experiment.metric),
         batch=BatchSettings(

@@ -143,4 +143,6 @@ def _ending(log: Log, events: tuple[Event, ...], tools: dict[str, ToolSpec]) -> 
         return "harness_failed"
     if any(tools[call.name].effect == "hand_over" and not call.error for call in calls(events)):
         return "handed_over"
+    if isinstance(events[-1], ToolCall):
+        return "cut_off"
     return "customer_done"

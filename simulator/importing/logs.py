@@ -13,6 +13,7 @@ from ...inputs.errors import InputError
 from ...inputs.files import MEGABYTE, read_data
 from ...inputs.forms import expecting, validate
 from ...inputs.tables import read_json_lines
+from ...models.apis.codec import count
 from ...models.usage import Usage
 from ..records.dialogue import Ending
 
@@ -110,10 +111,10 @@ def _usage(messages: list[dict[str, Any]], role: str, cost: float | None) -> Usa
     counted = [message for message in messages if message["role"] == role and message.get("usage")]
     return Usage(
         calls=len(counted),
-        input_tokens=sum(message["usage"].get("prompt_tokens") or 0 for message in counted),
-        output_tokens=sum(message["usage"].get("completion_tokens") or 0 for message in counted),
+        input_tokens=sum(count(message["usage"], "prompt_tokens") for message in counted),
+        output_tokens=sum(count(message["usage"], "completion_tokens") for message in counted),
         seconds=sum(message.get("generation_time_seconds") or 0 for message in counted),
-        cost=cost or None,
+        cost=cost if cost and cost > 0 else None,
     )
 
 

@@ -15,7 +15,7 @@ from ...models.protocols import ToolConfig, ToolProtocol
 from ...models.replies import NOTHING_TO_USE, Reply
 from ...models.roles import Role
 from ...models.usage import Usage
-from ..dialogue.seats import AgentSeat, CustomerSeat, Seat, unusable
+from ..dialogue.seats import MAX_REPLY_CHARACTERS, AgentSeat, CustomerSeat, Seat, unusable
 from .player import Abilities, InProcessMaker, Player, Setup
 from .prompts import PROMPTS, Template, built_in_prompt
 
@@ -78,6 +78,8 @@ class ChatPlayer(Generic[S]):
         just_gave_results = False
         while True:
             reply = await self._ask(seat, tool_config)
+            if reply.outcome == "too_long" or len(reply.text) > MAX_REPLY_CHARACTERS:
+                raise unusable(seat, f"replied with over {MAX_REPLY_CHARACTERS:,} characters")
             if reply.outcome not in NOTHING_TO_USE:
                 self._keep(reply)
                 if reply.text:

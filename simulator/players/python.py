@@ -2,18 +2,18 @@
 
 import asyncio
 import inspect
-import threading
 import time
 from collections.abc import Awaitable, Callable
-from concurrent.futures import Future
 from functools import partial
 from typing import Any
 
-from ...domains.tools import BackendDown
+from ...domains.tools import BackendDown, DomainFailed
 from ...inputs.crashes import describe_exception, traceback_of
 from ...inputs.errors import InputError
 from ...inputs.keys import read_key
+from ...inputs.threads import in_own_thread
 from ...models.plain_json import storable
+from ...models.time_limits import TimeLimit, result_of
 from ...models.usage import Usage
 from ..dialogue.seats import MAX_REPLY_CHARACTERS, DialogueOver, Seat, unusable
 from .player import Abilities, InProcessMaker, Player, Setup
@@ -68,10 +68,7 @@ class PythonPlayer:
     async def _ask(self, seat: Seat) -> Any:
         if self._reply is None:
             self._reply = await self._function()
-        if inspect.iscoroutinefunction(self._reply):
-            return await self._reply(seat)
-        said = await in_own_thread(partial(self._reply, seat))
-        return await said if inspect.isawaitable(said) else said
+        return await result_of(partial(self._reply, seat))
 
     async def _function(self) -> Callable[[Seat], Any]:
         """A class takes the role's parameters as it is made, and anything else with each seat."""
@@ -87,33 +84,16 @@ class PythonPlayer:
 
 async def guarded(work: Awaitable[Any], seconds: float | None) -> Any:
     """What a user's code returns. If it crashes or hangs, that ends its dialogue, as the agent's fault."""
-    limit = asyncio.timeout(seconds)
+    limit = TimeLimit(seconds, is_users=True)
     try:
         async with limit:
             return await work
-    except (DialogueOver, BackendDown):
+    except (DialogueOver, BackendDown, DomainFailed):
         raise
-    except (Exception, SystemExit, asyncio.CancelledError) as error:
+    except (Exception, SystemExit, BaseExceptionGroup, asyncio.CancelledError) as error:
         if (task := asyncio.current_task()) and task.cancelling():
             raise  # the run is being stopped
-        if limit.expired():
-            raise DialogueOver("agent_timeout", f"no reply within {seconds:g} s") from None
+        if limit.expired:
+            hint = "; it blocked the event loop, so make it a plain `def`" if limit.blocked_the_loop else ""
+            raise DialogueOver("agent_timeout", f"no reply within {seconds:g} s{hint}") from None
         raise DialogueOver("agent_crashed", describe_exception(error), traceback_of(error)) from error
-
-
-def in_own_thread(job: Callable[[], Any]) -> asyncio.Future[Any]:
-    """Runs a user's blocking code. In a pool, one that hangs would keep its thread, and the program from ending."""
-    done = Future[Any]()
-
-    def work() -> None:
-        if not done.set_running_or_notify_cancel():
-            return
-        try:
-            done.set_result(job())
-        except (SystemExit, StopIteration) as error:  # a future can carry neither
-            done.set_exception(RuntimeError(describe_exception(error)).with_traceback(error.__traceback__))
-        except Exception as error:
-            done.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return asyncio.wrap_future(done)

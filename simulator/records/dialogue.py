@@ -18,8 +18,10 @@ from .timing import Timing
 ChannelName = Literal["text", "voice"]
 NormalEnding = Literal["customer_done", "handed_over"]
 AgentFault = Literal["turn_limit", "call_limit", "agent_unusable", "agent_crashed", "agent_timeout"]
-OurFault = Literal["customer_unusable", "speech_failed", "backend_down", "harness_failed"]
-Ending = NormalEnding | AgentFault | ServerFault | OurFault
+OurFault = Literal["customer_unusable", "speech_failed", "backend_down", "domain_failed", "harness_failed"]
+CutOff = Literal["cut_off"]
+"""An imported log that stops while the agent is at work."""
+Ending = NormalEnding | AgentFault | ServerFault | OurFault | CutOff
 AXES = ("agent", "domain", "task", "persona", "injection", "channel", "line", "trial")
 POLICY_SLOT = "{{policy}}"
 

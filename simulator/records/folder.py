@@ -4,9 +4,9 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
@@ -20,6 +20,7 @@ from .manifest import FORMAT, Manifest
 T = TypeVar("T", bound=BaseModel)
 MANIFEST = "run.json"
 LOCK = ".lock"
+_ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{8}")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,11 @@ class Run:
 
     folder: Path
     manifest: Manifest
+    path: Path = field(init=False, repr=False, compare=False)
+    """The folder's absolute path, which stays right if a user's code changes the working folder."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "path", Path(self.folder).absolute())
 
     @classmethod
     def open(cls, folder: str | Path) -> "Run":
@@ -43,7 +49,11 @@ class Run:
         return cls(Path(folder), read_stored(Manifest, path))
 
     def ids(self) -> list[str]:
-        return sorted(path.stem for path in (self.folder / "dialogues").glob("[!.]*.json"))
+        return sorted(filter(_ID.fullmatch, self._file_names()))
+
+    def strays(self, held: Iterable[str]) -> list[str]:
+        """The files among the dialogues that are none of these, such as a copy under another name."""
+        return sorted(f"{name}.json" for name in set(self._file_names()).difference(held))
 
     def has(self, dialogue_id: str) -> bool:
         """An id can come from a URL, so it may name nothing outside the folder."""
@@ -56,7 +66,10 @@ class Run:
 
     def dialogues(self) -> Iterator[Dialogue]:
         """One at a time, in the order of their ids."""
-        return map(self.dialogue, self.ids())
+        for name in self.ids():
+            dialogue = self.dialogue(name)
+            if dialogue.id == name:  # a copy under another name must not count again
+                yield dialogue
 
     def find(self, part: str) -> Dialogue:
         """By its id, or by any part of it that no other has."""
@@ -72,34 +85,37 @@ class Run:
         path = self._path(dialogue.id)
         if path.exists():
             earlier = path.read_bytes()
-            write_whole(self.folder / "attempts" / f"{dialogue.id}.{uuid.uuid4().hex[:8]}.json", earlier)
+            write_whole(self.path / "attempts" / f"{dialogue.id}.{uuid.uuid4().hex[:8]}.json", earlier)
         write_stored(path, dialogue)
 
     def attempts(self) -> Iterator[Dialogue]:
         """The unscored dialogues that were played again."""
-        return (read_stored(Dialogue, path) for path in (self.folder / "attempts").glob("[!.]*.json"))
+        return (read_stored(Dialogue, path) for path in (self.path / "attempts").glob("[!.]*.json"))
 
     def sweep(self) -> None:
         """Remove the drafts that a killed run left, and set aside the verdicts on dialogues that were deleted."""
         present = set(self.ids())
-        for verdict in self.folder.glob("verdicts/*/[!.]*.*.json"):
+        for verdict in self.path.glob("verdicts/*/[!.]*.*.json"):
             if verdict.name.rsplit(".", 2)[0] not in present:
-                write_whole(self.folder / "attempts" / verdict.relative_to(self.folder), verdict.read_bytes())
+                write_whole(self.path / "attempts" / verdict.relative_to(self.path), verdict.read_bytes())
                 verdict.unlink()
         for folder in ("dialogues", "attempts", "audio/*", "verdicts/*"):
-            for draft in self.folder.glob(f"{folder}/.*.tmp"):
+            for draft in self.path.glob(f"{folder}/.*.tmp"):
                 draft.unlink()
 
     def audio(self, reference: str) -> Path:
-        if not self._holds(path := self.folder / reference):
+        if not self._holds(path := self.path / reference):
             raise InputError(f"{self.folder}: the audio file {reference} is missing. Copy the whole run folder.")
         return path
 
+    def _file_names(self) -> list[str]:
+        return [path.stem for path in (self.path / "dialogues").glob("[!.]*.json")]
+
     def _holds(self, path: Path) -> bool:
-        return path.is_file() and path.resolve().is_relative_to(self.folder.resolve())
+        return path.is_file() and path.resolve().is_relative_to(self.path.resolve())
 
     def _path(self, dialogue_id: str) -> Path:
-        return self.folder / "dialogues" / f"{dialogue_id}.json"
+        return self.path / "dialogues" / f"{dialogue_id}.json"
 
 
 def check_unused(folder: Path) -> None:
@@ -142,7 +158,7 @@ def sole_writer(folder: Path) -> Generator[None]:
     """The system frees the lock when its process dies, so a killed run leaves none behind."""
     from filelock import FileLock, Timeout
 
-    lock = FileLock(folder / LOCK, blocking=False)
+    lock = FileLock(folder.absolute() / LOCK, blocking=False)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire()

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
 
+from ...domains.conduct import Rule
 from ...domains.tools import ToolSpec
 from ...inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 from ...models.serving import Serving
@@ -51,6 +52,10 @@ class DomainRecord(Stored):
     left_out: dict[str, str] = Field(default_factory=dict[str, str])
     """Tasks that the scripted customer cannot play, and why."""
     passed_by_idle: tuple[str, ...] = ()
+    conduct: tuple[Rule, ...] | None = optional()
+    """None in a run of the first release, or an imported one."""
+    reward_bases: dict[str, tuple[str, ...]] | None = optional()
+    """For each of tau2-bench's tasks, what its own reward goes by."""
 
 
 class Conditions(Stored):
@@ -99,7 +104,7 @@ class Manifest(Stored):
 
     @property
     def has_scripted_customer(self) -> bool:
-        return "scripted" in self.players["customer"].values()
+        return any(name.casefold() == "scripted" for name in self.players["customer"].values())
 
     def scenarios(self) -> Iterator[Scenario]:
         """All that were planned, if that is known."""

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Generator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 
+from ...inputs.user_code import keeping_working_folder
 from ..experiment.costs import check_prices
 from ..experiment.estimate import expected_tokens
 from ..experiment.manifest import manifest_of
@@ -32,6 +33,7 @@ async def prepare(experiment: Experiment) -> AsyncGenerator[Batch]:
     check_prices(settings)
     domains = settings.domains.load()
     async with AsyncExitStack() as stack:
+        stack.enter_context(keeping_working_folder())
         players = Players(settings.lineup, domains)
         stack.push_async_callback(players.close)
         plan = Plan(settings.plan, domains, settings.lineup)
@@ -48,7 +50,7 @@ async def prepare(experiment: Experiment) -> AsyncGenerator[Batch]:
             executor: Executor = await stack.enter_async_context(on_cluster(settings.batch, bundle, run))
         else:
             telephony = stack.enter_context(open_telephony(settings.voice))
-            executor = ScenarioRunner(settings.dialogue, plan, players, telephony, run.folder)
+            executor = ScenarioRunner(settings.dialogue, plan, players, telephony, run.path)
         reused = stack.enter_context(writing(run, twins))
         yield Batch(run, settings.batch, plan.twins, executor, reused, partial(expected_tokens, settings, plan, reused))
 

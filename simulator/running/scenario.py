@@ -1,16 +1,18 @@
 """Playing one scenario, from a fresh world to its record."""
 
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from ...domains.tools import BackendDown
-from ...inputs.crashes import describe_exception, traceback_of
-from ...models.errors import ServerError, SpeechError
+from ...domains.domain import Domain
+from ...domains.task import Task
+from ...domains.tools import BackendDown, DomainFailed
+from ...inputs.keys import HIDDEN, keys_at_hand
+from ...inputs.threads import in_own_thread
 from ...models.plain_json import storable
 from ...models.reply_cache import CACHE, ReplyCache
 from ...personas.injections import ContextInjection, Injection, ModelProfiler, NoInjection, PersonaInjection, Profiler
@@ -19,41 +21,20 @@ from ..channels.channel import TextChannel
 from ..channels.settings import VoiceSettings
 from ..dialogue.loop import Parts, converse
 from ..dialogue.outcome import decide
-from ..dialogue.seats import AgentSeat, Brief, CustomerSeat, DialogueOver
+from ..dialogue.seats import AgentSeat, Brief, CustomerSeat
 from ..dialogue.transcript import Transcript
 from ..experiment.parts import DialogueSettings
 from ..experiment.plan import Plan
 from ..players.lineup import Players
-from ..records.dialogue import Dialogue, Ending, Scenario, messages
+from ..records.dialogue import Dialogue, Scenario, messages
 from .batch import OnEvent
+from .endings import End, with_hung_tool_blamed
 
 if TYPE_CHECKING:
     from ..channels.voice import Telephony, VoiceChannel
 
 
-@dataclass(frozen=True)
-class End:
-    """How a dialogue ended."""
-
-    ending: Ending
-    detail: str = ""
-    traceback: str | None = None
-
-    @classmethod
-    def by(cls, error: Exception) -> "End":
-        """The ending that this error stands for, which says whose fault it was."""
-        match error:
-            case DialogueOver():
-                return cls(error.ending, str(error), error.traceback)
-            case ServerError():
-                return cls(error.fault, str(error))
-            case SpeechError():
-                engines_own = error.__cause__
-                return cls("speech_failed", str(error), traceback_of(engines_own) if engines_own else None)
-            case BackendDown():
-                return cls("backend_down", str(error))
-            case _:
-                return cls("harness_failed", describe_exception(error), traceback_of(error))
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -75,7 +56,12 @@ class ScenarioRunner:
         # Not seeded by agent, injection or channel, so that all of them meet the same customer.
         seed = f"{self.settings.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
 
-        world = domain.start(task)
+        try:
+            world = await _domains_own(domain, partial(domain.start, task))
+        except DomainFailed as failure:
+            return Dialogue(
+                scenario=scenario, ending="domain_failed", detail=str(failure), outcome=None, task=task, events=()
+            )
         transcript = Transcript(self.folder, on_event and partial(on_event, scenario))
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
         agent_seat = AgentSeat(transcript, domain, world, scenario.channel)
@@ -101,25 +87,34 @@ class ScenarioRunner:
             end = End.by(error)
         if end.ending == "customer_done" and not messages(transcript.events, "customer"):
             end = End("customer_unusable", "hung up without a word")
+        end = with_hung_tool_blamed(end, world)
+        try:
+            outcome = await _domains_own(domain, partial(decide, domain, task, world, transcript.events, end.ending))
+            expected_changes = await _domains_own(domain, partial(_expected_changes, domain, task, end))
+        except (DomainFailed, BackendDown) as failure:
+            end = End.by(failure)
+            outcome = None
+            expected_changes = {}
 
         usage = {"agent": agent_seat.usage, "customer": customer_seat.usage}
         if isinstance(profiler, ModelProfiler):
             usage["profiler"] = profiler.usage
-        return Dialogue(
+        dialogue = Dialogue(
             scenario=scenario,
             ending=end.ending,
             detail=storable(end.detail),
             traceback=end.traceback,
-            outcome=decide(domain, task, world, transcript.events, end.ending),
+            outcome=outcome,
             task=task,
             events=tuple(transcript.events),
-            expected_changes=domain.expected(task).changes(),
+            expected_changes=expected_changes,
             changes=world.changes(),
             usage={role: used for role, used in usage.items() if used.calls},
             prompts=tuple(transcript.prompts),
             timing=transcript.timing if transcript.timing.talked_over else None,
             not_understood=tuple(transcript.not_understood),
         )
+        return _without_keys(dialogue)
 
     def _call(self, scenario: Scenario, persona: Persona, seed: str) -> "VoiceChannel | None":
         if not self.telephony or not scenario.line:
@@ -148,6 +143,27 @@ def open_telephony(voice: VoiceSettings | None) -> "Generator[Telephony | None]"
     telephony = Telephony(voice)
     with closing(telephony.engines):
         yield telephony
+
+
+async def _domains_own(domain: Domain, step: Callable[[], T]) -> T:
+    """A user's set-up steps, tools and assertions may block."""
+    return step() if domain.built_in_tools else await in_own_thread(step)
+
+
+def _expected_changes(domain: Domain, task: Task, end: End) -> dict[str, Any]:
+    """A tool that has just hung is not tried again."""
+    return {} if end.ending == "domain_failed" else domain.expected(task).changes()
+
+
+def _without_keys(dialogue: Dialogue) -> Dialogue:
+    """A player or a tool may echo one."""
+    keys = keys_at_hand()
+    record = dialogue.model_dump_json() if keys else ""
+    if not any(key in record for key in keys):
+        return dialogue
+    for key in keys:
+        record = record.replace(key, HIDDEN)
+    return Dialogue.model_validate_json(record).model_copy(update={"scenario": dialogue.scenario})
 
 
 def _injection(name: str, persona: Persona, profiler: Profiler) -> Injection:

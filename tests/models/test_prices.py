@@ -6,7 +6,7 @@ import pytest
 
 from helpers.judging import says_yes
 from helpers.runs import play, says
-from mmtau.models.prices import listed_price
+from mmtau.models.prices import Price, listed_price
 from mmtau.models.usage import Tokens
 
 
@@ -80,3 +80,7 @@ def test_a_budget_that_meets_an_unknown_cost_says_that(service, mmtau):
     said = mmtau(*flags, "--limit", 2, "--price", "m=1/1", "--max-cost", 5, status=3).err
     assert "the cost of a dialogue is unknown" in said
     assert "is spent" not in said
+
+
+def test_token_counts_that_do_not_add_up_never_make_a_cost_negative():
+    assert Price.model_validate("10/10/0/0").of(Tokens(input=0, cache_read=1000)) == 0

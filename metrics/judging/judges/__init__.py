@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from ....inputs.errors import choose
-from ....inputs.user_code import source_digest
+from ....inputs.user_code import DEFAULT_SECONDS, source_digest
 from ....models.endpoints import EXAMPLE_MODEL
 from ....models.roles import Role
 from ..case import Case
@@ -34,7 +34,11 @@ def make_judge(role: Role) -> NamedJudge:
     identity = role.model_dump(include={"model", "params"})
     if role.is_code:
         code = role.code()
-        return NamedJudge(role.label, CodeJudge(code, role.params), identity | {"code": source_digest(code)})
+        return NamedJudge(
+            role.label,
+            CodeJudge(code, role.params, role.timeout or DEFAULT_SECONDS),
+            identity | {"code": source_digest(code)},
+        )
     if role.is_model:
         judge = ModelJudge(role)
         return NamedJudge(role.label, judge, identity | {"prompts": judge.prompts})

@@ -14,6 +14,7 @@ from ....models.errors import ServerError
 from ....models.network import CONNECT_SECONDS, unreachable
 from ....models.pacing import Pacer, pacer_for
 from ....models.rate_limits import LONGEST_ASKED_WAIT, asked_wait
+from ....models.time_limits import TimeLimit
 from ...dialogue.seats import DialogueOver
 from .address import MAX_MESSAGE_BYTES
 from .turns import Stopwatch, TurnByTurn
@@ -71,7 +72,7 @@ class HttpAgent(TurnByTurn):
 
     async def _post(self, request: dict[str, Any]) -> tuple[int, bytes, float | None]:
         async with (
-            asyncio.timeout(self.seconds),
+            TimeLimit(self.seconds),
             self._session.post(self.address.url, json=request, allow_redirects=False) as response,
         ):
             body = b""

@@ -16,6 +16,7 @@ import aiomqtt
 from ....inputs.errors import InputError
 from ....models.errors import ServerError
 from ....models.network import CONNECT_SECONDS
+from ....models.time_limits import TimeLimit
 from ...dialogue.seats import DialogueOver
 from ..player import Abilities, Player, Setup
 from .address import AGENT_KEY, MAX_MESSAGE_BYTES, MQTT_USERNAME
@@ -65,7 +66,7 @@ class MqttAgent(TurnByTurn):
         payload = json.dumps(request | {"reply_to": f"{topic}/answer"})
         started = time.monotonic()
         try:
-            async with asyncio.timeout(self.seconds):
+            async with TimeLimit(self.seconds):
                 await self._send_until(answer, f"{topic}/request", payload)
             return answer.result()
         except TimeoutError:

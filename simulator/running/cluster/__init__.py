@@ -57,8 +57,8 @@ class WorkerPool:
             finally:
                 worker.busy -= 1
             for reference, clip in clips.items():
-                if not (self._run.folder / reference).exists():
-                    await asyncio.to_thread(write_whole, self._run.folder / reference, clip)
+                if not (self._run.path / reference).exists():
+                    await asyncio.to_thread(write_whole, self._run.path / reference, clip)
             dialogue = Dialogue.model_validate_json(record)
             if on_event:
                 for event in dialogue.events:

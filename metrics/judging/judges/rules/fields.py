@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from .....domains.checks import same_value
 from .....domains.task import Action, CriticalField
 from .....simulator.records.events import ToolCall
+from .....values.equality import leaves, same_argument
 from .....values.matching import was_heard
-from ...case import Case, as_texts, subject_of
+from ...case import Case, subject_of
 from ...labels import Label
 
 
@@ -30,15 +30,23 @@ def ended_up_right(case: Case, field: CriticalField) -> tuple[bool, str]:
         for call in case.calls():
             if shows(call, field):
                 return True, f"{call.name} worked with it."
+        tries = [call for call in case.calls() if field.name in call.given]
+        for call in tries:
+            if uses(call, field):
+                return True, f"{call.name} was called with it."
+        if tries:
+            return False, f"{tries[-1].name} was called with {tries[-1].given[field.name]}."
     if any(was_heard(field.value, message.said) for message in case.messages("agent")):
         return True, "The agent read it back."
+    if user := next((call for call in case.calls() if uses(call, field)), None):
+        return False, f"{user.name} took it, but the change that needs it was never tried."
     return False, "The agent never got as far as using it."
 
 
 def uses(call: ToolCall, field: CriticalField) -> bool:
     """Whether a tool call has the field's true value in the argument of that name."""
-    given = as_texts(call.given.get(field.name))
-    return any(same_value(field.value, text) or _same_number(field.value, text) for text in given)
+    given = [value for name, value in leaves(call.given) if name == field.name]
+    return any(same_argument(field.value, text) for text in given)
 
 
 def shows(call: ToolCall, field: CriticalField) -> bool:
@@ -55,7 +63,7 @@ def _attempt_at(case: Case, action: Action) -> ToolCall | None:
     """The agent's try at this action: the nearest in its arguments, then one that worked, then the latest."""
 
     def likeness(expected: Action, call: ToolCall) -> int:
-        return sum(same_value(value, call.given.get(name)) for name, value in expected.arguments.items())
+        return sum(same_argument(value, call.given.get(name)) for name, value in expected.arguments.items())
 
     with_same_tool = [other for other in case.task.actions if other.name == action.name]
 
@@ -66,11 +74,3 @@ def _attempt_at(case: Case, action: Action) -> ToolCall | None:
 
     attempts = filter(is_attempt, case.calls())
     return max(attempts, key=lambda call: (likeness(action, call), not call.error, call.id), default=None)
-
-
-def _same_number(one: str, other: str) -> bool:
-    """2 and 2.0 are one amount, but 02139 and 2139 are two ZIP codes."""
-    try:
-        return "." in one + other and float(one) == float(other)
-    except ValueError:
-        return False

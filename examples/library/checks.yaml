@@ -1,0 +1,5 @@
+decimals: {readers.owes: 2}
+conduct:
+  - identify_by: list_loans
+    owner: card
+    private: [title, due, price]

@@ -1,0 +1,11 @@
+"""Text from users and models, made safe to show."""
+
+import re
+
+# Control characters, and those that reorder what follows them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    """The text with its control characters escaped, so that it cannot steer a terminal or break a row."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
