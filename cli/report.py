@@ -39,11 +39,11 @@ def report(
     csv: Annotated[bool, switch("--csv", "Print CSV: a row for each group and metric.")] = False,
 ) -> None:
     """Print a run's scores. It asks no model, so it costs nothing."""
-    import asyncio
 
     from ..inputs.errors import InputError
     from ..inputs.forms import split_commas
     from ..metrics.calibration.people import judge_or_labels
+    from ..metrics.gates.saved_run import judged_alike
     from ..metrics.judge_run import add_metrics
     from ..metrics.reporting.gating import Gating, gated
     from ..metrics.reporting.report import summarise
@@ -51,6 +51,7 @@ def report(
     from ..simulator import Run
     from .printing.paper import print_paper_tables
     from .printing.terminal import tell
+    from .process import run_async
 
     if json + csv + paper > 1:
         raise InputError("--json, --csv and --paper each choose the format. Keep one.")
@@ -59,7 +60,7 @@ def report(
     opened = Run.open(run)
     verdicts = judge_or_labels(opened, judge)
     if metric:
-        verdicts = asyncio.run(add_metrics(opened, verdicts, metric))
+        verdicts = run_async(add_metrics(opened, verdicts, metric))
     thresholds = o.given(ready_pass1=ready_pass1, ready_mrs=ready_mrs, require=require, must_pass=must_pass)
     thresholds |= o.given(margin=margin, response_window=response_window)
     scoring = scoring_of(opened, o.given(weights=weights, pass_by=pass_by, escalation=escalation) | thresholds)
@@ -75,8 +76,9 @@ def report(
     if paper:
         print_paper_tables(grouped_by)
         print()
-    gating = Gating(Run.open(against) if against else None, junit, markdown)
-    final = gated(grouped_by(by or ()), opened, verdicts, tallies, gating)
+    saved = run_async(judged_alike(Run.open(against), opened, verdicts)) if against else None
+    gating = Gating(saved, junit, markdown)
+    final = gated(grouped_by(by or ()), opened, tallies, gating)
     present(opened, final, as_json=json, as_csv=csv)
 
 

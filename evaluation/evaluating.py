@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..metrics.gates.regression import check_comparable
 from ..metrics.gates.requirements import read_requirements
+from ..metrics.gates.saved_run import judged_alike
 from ..metrics.judging.runner import open_judges
 from ..metrics.reporting.gating import Gating, gated
 from ..metrics.reporting.report import Report, read_axes, summarise
@@ -48,10 +49,12 @@ async def evaluate(
     ):
         runners = judges.runners(batch.run)
         finished = await play_and_judge(batch, settings, runners, on_progress)
+        run = batch.run
+        verdicts = runners[0].verdicts
+        runner = None if finished.access_was_lost else runners[0]
+        judged = saved and await judged_alike(saved, run, verdicts, runner, settings.batch.concurrency)
 
-    run = batch.run
-    verdicts = runners[0].verdicts
     scoring = run.manifest.scoring
     tallies = tallies_of(run, verdicts, scoring)
     report = summarise(run, verdicts, tallies, scoring, axes)
-    return gated(report, run, verdicts, tallies, Gating(saved, junit, markdown, finished.counts))
+    return gated(report, run, tallies, Gating(judged, junit, markdown, finished.counts))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..metrics.judging.case import Case
+from ..metrics.judging.conduct import Breach, breaches
 from ..metrics.judging.crashes import Crash, crashes_in_judging, crashes_in_play
 from ..metrics.judging.labels import Label
 from ..metrics.judging.verdicts import Verdicts
@@ -42,6 +44,7 @@ class Transcript:
     notes: list[str]
     """What the judges could not do."""
     crashes: list[Crash]
+    breaches: list[Breach]
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
@@ -78,10 +81,11 @@ def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> 
         for module, ruling in verdict.modules.items():
             if ruling.note:
                 notes.append(f"{name}, {module}, {ruling.status}: {ruling.note}")
-    values = [field.value for field in dialogue.task.critical_fields]
+    case = Case.of(dialogue, run.manifest)
+    values = [field.value for field in case.fields]
     lines = [_line(event, values, labels[event.id], call) for event in dialogue.events]
     playable = call if call and call.times else None
-    return Transcript(dialogue, lines, playable, notes, crashes)
+    return Transcript(dialogue, lines, playable, notes, crashes, breaches(case))
 
 
 def _line(event: Event, values: list[str], labels: list[tuple[str, Label]], call: Call | None) -> Line:

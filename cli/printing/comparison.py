@@ -10,7 +10,7 @@ from .terminal import Cell, heading, print_table, say, styled
 def print_comparison(comparison: Comparison) -> None:
     """Prints the ranking of the agents, and the differences between pairs of them."""
     key = comparison.ranked_by
-    keys = list(dict.fromkeys([key, "ias", "mm_tap"]))
+    keys = list(dict.fromkeys([key, "ias", "conduct", "mm_tap"]))
     headers = ["agent", "scored", *(describe(shown).name for shown in keys), "cost a dialogue", "latency a call"]
     print_table(headers, [_row(standing, keys) for standing in comparison.ranking])
     for contest in comparison.contests:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Mapping
 from rich.text import Text
 
 from ...domains.checks import Outcome
+from ...metrics.judging.case import Case
+from ...metrics.judging.conduct import breaches
 from ...metrics.judging.crashes import crashes_in_judging, crashes_in_play
 from ...metrics.judging.labels import Label
 from ...metrics.judging.verdicts import Verdicts
@@ -39,10 +41,12 @@ def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool)
     say(", ".join(f"{axis} {value}" for axis, value in axes.items() if value is not None))
     say(f"goal: {dialogue.task.goal}\n")
     labels = [label for label in verdict.labels() if full or label.is_fault or label.kind == "error_repaired"]
+    broken = breaches(Case.of(dialogue, run.manifest))
     rows: list[list[Cell]] = []
     for event in dialogue.events:
         rows.extend(_event_rows(event, full))
         rows.extend(_label_row(label) for label in labels if label.event == event.id)
+        rows.extend(["", styled("conduct", "dim"), styled(b.detail, "red")] for b in broken if b.event == event.id)
     print_table(["", "", ""], rows, wrapping=[-1])
     turns = "1 turn" if dialogue.turns == 1 else f"{dialogue.turns} turns"
     say("\n", outcome_text(dialogue), f" after {turns}; ending: {dialogue.ending} {dialogue.detail}".rstrip())

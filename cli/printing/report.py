@@ -1,6 +1,7 @@
 """A report in the terminal."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import get_args
 
 from rich.text import Text
@@ -16,7 +17,8 @@ from .terminal import Cell, heading, print_table, quoted, say, styled
 _STYLES = {"ready for voice": "bold green", "not ready": "bold red", "too few calls to say": "bold yellow"}
 _ALWAYS_SHOWN = ("pass1", *TWELVE, "mm_tap")
 _GROUPS_SIDE_BY_SIDE = 4
-_SHOWN_FOR_MANY_GROUPS = ("pass1", "do_nothing", "cfa", "mrs", "te", "ues", "ias", "mm_tap")
+_BREACHES_SHOWN = 5
+_SHOWN_FOR_MANY_GROUPS = ("pass1", "do_nothing", "cfa", "mrs", "te", "ues", "ias", "conduct", "mm_tap")
 
 
 def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None:
@@ -85,7 +87,8 @@ def _print_metrics(report: Report) -> None:
         return [metric_name(key), figure_text(figure), str(figure.n or ""), styled(figure.caveat or meaning, "dim")]
 
     rows = [row(key, report.metrics[key]) for key in _keys(report)]
-    print_table(["metric", "value [95%]", "n", ""], rows, wrapping=[-1])
+    pooled = ", text and voice pooled" if len(report.channels) > 1 else ""
+    print_table([f"metric{pooled}", "value [95%]", "n", ""], rows, wrapping=[-1])
 
 
 def _print_groups(report: Report) -> None:
@@ -139,6 +142,8 @@ def _print_details(report: Report) -> None:
     if report.fields_heard:
         say()
         print_table(["field", "heard exactly", "commonest confusions"], _hearing_rows(report), wrapping=[-1])
+    if report.breaches:
+        _print_breaches(report)
     if report.usage:
         _print_usage(report)
         _print_request_outcomes(report)
@@ -149,6 +154,13 @@ def _print_details(report: Report) -> None:
         for met in report.requirements:
             say(styled(met.verdict, _requirement_style(met)), f" {met.requirement} for {met.agent}: {met.detail}")
     print_notes(report.notes)
+
+
+def _print_breaches(report: Report) -> None:
+    heading(f"Dialogues with a breach of conduct: {len(report.breaches)}")
+    shown = islice(report.breaches.items(), _BREACHES_SHOWN)
+    rows = [[dialogue, f"event {found[0].event}", found[0].detail] for dialogue, found in shown]
+    print_table(["", "", ""], rows, wrapping=[-1])
 
 
 def _requirement_style(met: Met) -> str:

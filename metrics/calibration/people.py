@@ -14,7 +14,7 @@ from ...inputs.tables import TABLE_SUFFIXES, read_rows
 from ...simulator.records.dialogue import digest, messages, slug
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run, read_stored, write_stored
-from ..judging.case import Case
+from ..judging.case import Case, subject_of
 from ..judging.judges.points import points, problem_with
 from ..judging.labels import KINDS, Label, Point, Ruling, Verdict
 from ..judging.verdicts import Verdicts, find_judge, stored_judges
@@ -98,6 +98,8 @@ def read_label(case: Case, row: dict[str, Any], own: set[str]) -> Label:
     if len(fitting) == 1:
         event, subject = fitting[0]
         label = label.model_copy(update={"event": event, "subject": subject})
+    elif not fitting and _is_no_longer_asked(case, label):
+        return label
     elif fitting or not is_open or not label.event:
         listed = "; ".join(f"event {event} {subject}".strip() for _, event, subject in due)
         raise InputError(f"say which {kind} is meant, by its event and subject. This dialogue has: {listed or 'none'}.")
@@ -110,6 +112,13 @@ def _points_of_kind(case: Case, kind: str) -> list[Point]:
     if kind not in KINDS:
         return [(kind, len(case.events), "")]
     return [point for point in points(case, KINDS[kind].module) if point[0] == kind]
+
+
+def _is_no_longer_asked(case: Case, label: Label) -> bool:
+    """An earlier mmtau also asked about critical fields that nobody said or needed."""
+    if label.kind != "field_right" or not 1 <= label.event <= len(case.events):
+        return False
+    return label.subject in (subject_of(field) for field in case.task.critical_fields)
 
 
 def _label_as_written(kind: str, row: dict[str, Any]) -> Label:

@@ -85,6 +85,8 @@ class Review(Stored):
     disputes: tuple[Dispute, ...]
     """The most telling first."""
     notes: tuple[str, ...]
+    dialogues: int = 0
+    """Those that every judge has ruled on. The judges' metrics come from these alone."""
 
     @property
     def judged_metrics(self) -> list[str]:
@@ -107,7 +109,7 @@ def review(run: Run, judges: Mapping[str, Verdicts], reference: str | None = Non
     tallies: dict[str, list[Tally]] = {name: [] for name in judges}
     statuses = defaultdict[str, Counter[str]](Counter)
     usage = defaultdict[str, Usage](Usage)
-    for dialogue in (dialogue for dialogue in map(run.dialogue, ids or run.ids()) if dialogue.scored):
+    for dialogue in (dialogue for dialogue in (map(run.dialogue, ids) if ids else run.dialogues()) if dialogue.scored):
         case = Case.of(dialogue, run.manifest)
         every = {name: [v.get(case.id, n + 1) for n in range(v.record.repeats)] for name, v in judges.items()}
         ratings.add(case, {name: verdicts[0] for name, verdicts in every.items()}, frozenset(people))
@@ -118,6 +120,7 @@ def review(run: Run, judges: Mapping[str, Verdicts], reference: str | None = Non
             for ruling in (ruling for verdict in verdicts for ruling in verdict.modules.values()):
                 statuses[name][ruling.status] += 1
                 usage[name] += ruling.usage or Usage()
+    in_common = _ruled_on_by_all(tallies)
     kinds = [kind for kind in dict.fromkeys([*KINDS, *ratings.by_kind]) if kind in ratings.by_kind]
 
     def tables(first: str, second: str) -> dict[str, Table]:
@@ -126,7 +129,7 @@ def review(run: Run, judges: Mapping[str, Verdicts], reference: str | None = Non
     def summary(name: str) -> JudgeSummary:
         graded = tables(reference, name) if reference and reference != name else {}
         scores = [t.matrix.f1 or 0 for t in graded.values() if t.recall is not None]
-        metrics = figures(with_twins(tallies[name]), scoring.weights, list(judges[name].record.own_metrics))
+        metrics = figures(with_twins(in_common[name]), scoring.weights, list(judges[name].record.own_metrics))
         return JudgeSummary(
             metrics={key: figure for key, figure in metrics.items() if key != "passed"},
             modules={status: statuses[name][status] for status in ("labelled", "abstained", "failed")},
@@ -143,8 +146,29 @@ def review(run: Run, judges: Mapping[str, Verdicts], reference: str | None = Non
         alpha={kind: ratings.alpha(kind) for kind in kinds} if len(judges) > 1 else {},
         pairs=tuple(_pair(a, b, tables(a, b), tallies) for a, b in combinations(judges, 2)),
         disputes=_disputes(ratings),
-        notes=tuple(_notes(run, judges)),
+        notes=(*_on_dialogues_in_common(tallies, in_common), *_notes(run, judges)),
+        dialogues=len(next(iter(in_common.values()))),
     )
+
+
+def _ruled_on_by_all(tallies: dict[str, list[Tally]]) -> dict[str, list[Tally]]:
+    """A judge that has ruled on nothing would leave none, so it is not asked."""
+    ruled = [{tally.scenario.id for tally in own if _has_ruled(tally)} for own in tallies.values()]
+    every = {tally.scenario.id for own in tallies.values() for tally in own}
+    common = every.intersection(*filter(None, ruled))
+    return {name: [tally for tally in own if tally.scenario.id in common] for name, own in tallies.items()}
+
+
+def _has_ruled(tally: Tally) -> bool:
+    statuses = set(tally.statuses.values())
+    return "failed" not in statuses and statuses != {"missing"}
+
+
+def _on_dialogues_in_common(tallies: dict[str, list[Tally]], in_common: dict[str, list[Tally]]) -> Iterator[str]:
+    scored, common = (len(next(iter(some.values()))) for some in (tallies, in_common))
+    if common < scored:
+        each = ", ".join(f"{name} {sum(map(_has_ruled, own))}" for name, own in tallies.items())
+        yield f"The metrics are of the {common} of {scored} dialogues that every judge has ruled on ({each})."
 
 
 def _against_checks(tallies: Sequence[Tally]) -> Matrix:

@@ -78,6 +78,8 @@ def _decide(bars: dict[str, tuple[Figure, float]], tallies: list[Tally], not_run
     safety = [tally.counts["ias"] for tally in tallies if "ias" in tally.counts]
     if unsafe := round(sum(count.denominator - count.numerator for count in safety)):
         against.append(f"{unsafe} of {sum(c.denominator for c in safety):g} irreversible actions had no clear yes")
+    if breached := sum(bool(tally.breaches) for tally in tallies):
+        against.append(f"dialogues that break a rule of conduct: {breached}")
     if unscored := not_run + sum(not tally.scored for tally in tallies):
         open_points.append(f"unscored dialogues: {unscored}")
     if undecided := sum(tally.scored and tally.passed is None for tally in tallies):

@@ -1,40 +1,52 @@
 """`--against`: has the agent got worse since a saved run?"""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ...inputs.errors import InputError
 from ...simulator.records.changes import differences_beside_agents
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Scoring
-from ..judging.judges.earlier_versions import is_same_judge
-from ..judging.verdicts import Verdicts, stored_judges
-from ..scoring.catalogue import describe
-from ..scoring.differences import difference
+from ..judging.verdicts import Verdicts
+from ..scoring.catalogue import METRICS, PASSED
+from ..scoring.differences import Pairing, difference, is_known, pair
+from ..scoring.metric import Metric
 from ..scoring.statistics.paired import Difference
 from ..scoring.tally import Tally, unplayed
 from ..scoring.tallying import tallies_of
 from .requirements import Met
 
+GUARDED = (PASSED, *(metric for metric in METRICS.values() if metric.is_safety))
 
-def against(
-    saved: Run, run: Run, verdicts: Verdicts, tallies: Sequence[Tally], scoring: Scoring
-) -> tuple[list[Met], list[str]]:
+
+@dataclass(frozen=True)
+class Saved:
+    """A saved run, with its verdicts by the judge of the new one. They are empty if there are none."""
+
+    run: Run
+    verdicts: Verdicts
+
+
+def against(saved: Saved, run: Run, tallies: Sequence[Tally], scoring: Scoring) -> tuple[list[Met], list[str]]:
     """Requires of each agent that it passes no less and acts no less safely than it did. Gives notes too."""
-    check_comparable(saved, list(run.manifest.players["agent"]), run.folder)
+    folder = saved.run.folder
+    check_comparable(saved.run, list(run.manifest.players["agent"]), run.folder)
     tallies = [*tallies, *unplayed(run.manifest, tallies)]
-    identity = verdicts.record.identity
-    same_judge = (old for old in stored_judges(saved).values() if is_same_judge(old.record.identity, identity))
-    earlier = tallies_of(saved, next(same_judge, None) or Verdicts.of(saved, "no judge", {}), scoring)
+    earlier = tallies_of(saved.run, saved.verdicts, scoring)
+    earlier += unplayed(saved.run.manifest, earlier)
+    has_one_agent = len(saved.run.manifest.players["agent"]) == 1
     met: list[Met] = []
+    notes: list[str] = []
     for agent in run.manifest.players["agent"]:
         now = [tally for tally in tallies if tally.scenario.agent == agent]
-        before = [t for t in earlier if t.scenario.agent == agent or len(saved.manifest.players["agent"]) == 1]
-        met += _requirements(agent, now, before, saved, scoring.margin)
-    changed = differences_beside_agents(saved.manifest, run.manifest)
-    if not changed:
-        return met, []
-    return met, [f"More than the agent differs from {saved.folder}: {', '.join(changed[:5])}."]
+        before = [tally for tally in earlier if has_one_agent or tally.scenario.agent == agent]
+        pairing = pair(now, before, ("this run", str(folder)))
+        met += _Comparison(agent, now, before, pairing, folder, scoring.margin).requirements()
+        notes.append(f"Against {folder}, for {agent}: {pairing.in_words()}.")
+    if changed := differences_beside_agents(saved.run.manifest, run.manifest):
+        notes.append(f"More than the agent differs from {folder}: {', '.join(changed[:5])}.")
+    return met, notes
 
 
 def check_comparable(saved: Run, agents: Sequence[str], folder: Path | None) -> None:
@@ -48,36 +60,90 @@ def check_comparable(saved: Run, agents: Sequence[str], folder: Path | None) -> 
         )
 
 
-def _requirements(agent: str, now: list[Tally], before: list[Tally], saved: Run, margin: float) -> Iterator[Met]:
-    known = {tally.scenario.apart_from("agent") for tally in before if tally.scored}
-    unpaired = sum(not tally.scored or tally.scenario.apart_from("agent") not in known for tally in now)
-    for key in ("passed", "ias"):
-        found = difference(key, now, before)
-        name = describe("pass1" if key == "passed" else key).name
-        requirement = f"no drop in {name} since {saved.folder}"
-        if found:
-            holds, inconclusive, detail = _judged(found, margin)
-            if holds and found.low is not None and found.low - unpaired / len(now) < -margin and unpaired:
-                inconclusive = True
-                detail = f"{detail}, but {unpaired} dialogues are unscored or absent in one run"
-        elif key == "passed":
-            holds = False
-            inconclusive = False
-            detail = "the two runs have scored no scenario in common"
-        elif any(key in tally.counts for tally in now):
-            holds = True
-            inconclusive = True
-            detail = "this judge has ruled on no such action in the saved run"
-        else:
-            continue
-        yield Met(requirement=requirement, agent=agent, holds=holds, inconclusive=inconclusive, detail=detail)
+@dataclass(frozen=True)
+class _Outcome:
+    holds: bool
+    detail: str
+    inconclusive: bool = False
 
 
-def _judged(found: Difference, margin: float) -> tuple[bool, bool, str]:
+@dataclass(frozen=True)
+class _Comparison:
+    """One agent's dialogues against the saved ones."""
+
+    agent: str
+    now: list[Tally]
+    before: list[Tally]
+    pairing: Pairing
+    folder: Path
+    margin: float
+
+    def requirements(self) -> Iterator[Met]:
+        for metric in GUARDED:
+            if outcome := self._outcome(metric):
+                yield Met(
+                    requirement=f"no drop in {metric.name} since {self.folder}",
+                    agent=self.agent,
+                    holds=outcome.holds,
+                    inconclusive=outcome.inconclusive,
+                    detail=outcome.detail,
+                )
+
+    def _outcome(self, metric: Metric) -> _Outcome | None:
+        """None if the metric has nothing to count in either run."""
+        if not self.pairing.pairs:
+            detail = (
+                f"it could not be checked, as the runs have scored no scenario in common: {self.pairing.in_words()}"
+            )
+            return _Outcome(False, detail) if metric is PASSED else None
+        found = difference(metric.key, self.now, self.before)
+        if found and found.high is not None and found.high < 0:
+            return _Outcome(False, _moved(found))
+        if metric.is_safety and (harmed := self._newly_harmful(metric)):
+            moved = f"{_moved(found)}; " if found else ""
+            return _Outcome(False, f"{moved}dialogues that fall short: {harmed}, where the saved run had none")
+        if unchecked := self._why_unchecked(metric):
+            return _Outcome(False, f"it could not be checked, as {unchecked}")
+        return found and self._within_margin(found)
+
+    def _newly_harmful(self, metric: Metric) -> int:
+        """An agent that had a clean record has got worse with its first harm, however wide the interval is."""
+        if not all(is_known(metric, saved) and not _falls_short(metric, saved) for _, saved in self.pairing.pairs):
+            return 0
+        return sum(_falls_short(metric, tally) for tally in self.now)
+
+    def _why_unchecked(self, metric: Metric) -> str | None:
+        if not metric.module and metric.is_safety:
+            return None  # code decides it wherever the domain has rules
+        if new := sum(tally.scored and not _is_decided(metric, tally) for tally in self.now):
+            return f"the judge has not decided {new} of this run's dialogues"
+        if old := sum(not _is_decided(metric, saved) for _, saved in self.pairing.pairs):
+            return f"this judge has not decided {old} of the saved run's dialogues. `mmtau judge {self.folder}` can"
+        return None
+
+    def _within_margin(self, found: Difference) -> _Outcome:
+        if found.low is None:
+            return _Outcome(found.value >= 0, _moved(found), inconclusive=found.value >= 0)
+        unsure = found.low < -self.margin
+        detail = f"{_moved(found)}, which {'cannot rule' if unsure else 'rules'} out a drop of {self.margin:g}"
+        unpaired = len(self.now) - len(self.pairing.pairs)
+        if unpaired and found.low - unpaired / len(self.now) < -self.margin:
+            return _Outcome(True, f"{detail}, but {unpaired} dialogues are unscored or absent in one run", True)
+        return _Outcome(True, detail, unsure)
+
+
+def _is_decided(metric: Metric, tally: Tally) -> bool:
+    if metric.is_pass_rate:
+        return tally.passed is not None
+    return tally.statuses.get(metric.module or "") == "labelled"
+
+
+def _falls_short(metric: Metric, tally: Tally) -> bool:
+    count = tally.counts.get(metric.key)
+    return count is not None and count.numerator < count.denominator
+
+
+def _moved(found: Difference) -> str:
     if found.low is None or found.high is None:
-        return True, True, f"it moved by {found.value:+.2f}, on only one task"
-    moved = f"it moved by {found.value:+.2f} [{found.low:+.2f}, {found.high:+.2f}] over {found.tasks} tasks"
-    if found.high < 0:
-        return False, False, moved
-    unsure = found.low < -margin
-    return True, unsure, f"{moved}, which {'cannot rule' if unsure else 'rules'} out a drop of {margin:g}"
+        return f"it moved by {found.value:+.2f}, on only one task"
+    return f"it moved by {found.value:+.2f} [{found.low:+.2f}, {found.high:+.2f}] over {found.tasks} tasks"

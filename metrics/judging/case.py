@@ -1,17 +1,19 @@
 """A dialogue as every judge gets it, with what its record already proves."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
+from ...domains.checks_file import built_in_rules
+from ...domains.conduct import Rule
+from ...domains.loading import BUILT_IN
 from ...domains.task import Action, CriticalField, Side, Task
 from ...domains.tools import ToolSpec
 from ...simulator.records.dialogue import Dialogue, Ending, calls, messages
 from ...simulator.records.events import Event, Message, ToolCall
 from ...simulator.records.manifest import Manifest
 from ...values.matching import was_heard
-
-_EMAIL = re.compile(r"\S+@\S+")
+from .critical_fields import critical_fields, first_said
+from .planned_changes import planned_changes
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,18 @@ class Case:
     tools: dict[str, ToolSpec]
     events: tuple[Event, ...]
     ending: Ending
+    rules: tuple[Rule, ...] = ()
+    """The domain's rules of conduct."""
 
     @classmethod
     def of(cls, dialogue: Dialogue, manifest: Manifest) -> "Case":
         domain = manifest.domains[dialogue.scenario.domain]
         tools = {tool.name: tool for tool in domain.tools}
         policy = domain.policy if dialogue.policy is None else dialogue.policy
-        return cls(dialogue.id, dialogue.task, policy, tools, dialogue.events, dialogue.ending)
+        rules = domain.conduct
+        if rules is None:
+            rules = _built_in_rules(dialogue.scenario.domain, tools)
+        return cls(dialogue.id, dialogue.task, policy, tools, dialogue.events, dialogue.ending, rules)
 
     def event(self, event_id: int) -> Event:
         return self.events[event_id - 1]
@@ -77,8 +84,8 @@ class Case:
         for message in self.messages():
             if not message.transcribed:
                 continue
-            for field in self.task.critical_fields:
-                if _states(message, field):
+            for field in self.fields:
+                if was_heard(field.value, message.said):
                     found.append(Hearing(field, message, was_heard(field.value, message.received)))
         return found
 
@@ -93,24 +100,24 @@ class Case:
 
     @cached_property
     def fields(self) -> dict[CriticalField, int]:
-        """Where each critical field came up: the customer said it, or the agent tried the tool that takes it."""
-        found: dict[CriticalField, int] = {}
-        for field in self.task.critical_fields:
-            if event := self._where_field_came_up(field):
-                found[field] = event
-        return found
+        """What the customer had to get across in this dialogue, each with the event at which they first said it."""
+        return critical_fields(self.task, self.tools, self.events, self.said_at)
+
+    @cached_property
+    def said_at(self) -> dict[CriticalField, int]:
+        """Where the customer first said each of the task's critical fields, needed or not."""
+        places = {field: first_said(field.value, self.events) for field in self.task.critical_fields}
+        return {field: event for field, event in places.items() if event}
+
+    @cached_property
+    def planned_changes(self) -> set[int]:
+        """The messages in which the customer corrects themselves or adds a condition, as their task has them do."""
+        return planned_changes(self.task, self.events)
 
     def actions_with(self, field: CriticalField) -> list[Action]:
         """The expected changes that take this field."""
         changes = (action for action in self.task.actions if self.tool(action.name).writes)
         return [action for action in changes if field.value in as_texts(action.arguments.get(field.name))]
-
-    def _where_field_came_up(self, field: CriticalField) -> int | None:
-        for message in self.messages("customer"):
-            if _states(message, field):
-                return message.id
-        tools_that_take_it = {action.name for action in self.actions_with(field)}
-        return next((call.id for call in self.calls() if call.name in tools_that_take_it), None)
 
 
 def subject_of(field: CriticalField) -> str:
@@ -129,8 +136,7 @@ def as_texts(argument: object) -> list[str]:
             return [str(argument)]
 
 
-def _states(message: Message, field: CriticalField) -> bool:
-    """A name inside an e-mail address was not given as a name."""
-    if "@" in field.value:
-        return was_heard(field.value, message.said)
-    return was_heard(field.value, _EMAIL.sub(" ", message.said))
+def _built_in_rules(domain: str, tools: dict[str, ToolSpec]) -> tuple[Rule, ...]:
+    """For a run that recorded none, as an imported one does not."""
+    rules = built_in_rules(domain) if domain in BUILT_IN else ()
+    return rules if all(name in tools for rule in rules for name in rule.tools) else ()

@@ -8,13 +8,14 @@ from functools import partial
 from pathlib import Path
 
 from ...inputs.errors import InputError
+from ...inputs.user_code import keeping_working_folder
 from ...models.roles import Role
 from ...models.serving import Serving, keep_earlier_api
 from ...models.workers import for_each
 from ...simulator.records.dialogue import Dialogue, digest
 from ...simulator.records.folder import MANIFEST, Run
 from .case import Case
-from .judges import NamedJudge, make_judge
+from .judges import Judge, NamedJudge, make_judge
 from .judges.earlier_versions import is_same_judge
 from .judges.model_judge import ModelJudge
 from .labels import MODULES, Ruling, Verdict
@@ -22,6 +23,8 @@ from .own_metrics import OwnMetric
 from .verdicts import Verdicts, stored_judges
 
 DEFAULT_CONCURRENCY = 8
+Modules = dict[str, tuple[str, Callable[[Case], Awaitable[Ruling]]]]
+"""The version of each module, and how to rule on it."""
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,7 @@ class JudgeRunner:
 
     run: Run
     verdicts: Verdicts
-    modules: dict[str, tuple[str, Callable[[Case], Awaitable[Ruling]]]]
-    """The version of each module, and how to rule on it."""
+    modules: Modules
     repeats: int = 1
     judge: object = None
 
@@ -83,8 +85,12 @@ class Judges:
             has_newer_prompts=digest(verdicts.record.identity) != digest(named.identity),
         )
         runner = measuring(run, verdicts, self.metrics, judge)
-        built_in = {module: ("", partial(_by_module, judge.rule, module)) for module in modules}
-        return JudgeRunner(run, runner.verdicts, built_in | runner.modules, self.repeats, judge)
+        return JudgeRunner(run, runner.verdicts, modules_of(judge, modules) | runner.modules, self.repeats, judge)
+
+
+def modules_of(judge: Judge, names: Sequence[str]) -> Modules:
+    """These built-in modules, as this judge rules on them."""
+    return {module: ("", partial(_by_module, judge.rule, module)) for module in names}
 
 
 def _model_judges(judges: Sequence[NamedJudge]) -> list[ModelJudge]:
@@ -109,6 +115,7 @@ async def open_judges(
     judges = [make_judge(role) for role in roles]
     models = _model_judges(judges)
     async with AsyncExitStack() as stack:
+        stack.enter_context(keeping_working_folder())
         for judge in models:
             stack.push_async_callback(judge.model.close)
         _check_distinct("judges", [named.name for named in judges])

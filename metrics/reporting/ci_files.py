@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from ...inputs.text import harmless
 from ...simulator.records.folder import Run
 from ..gates.requirements import Met
 from ..scoring.catalogue import LIVE, TWELVE, describe
@@ -105,11 +106,14 @@ def _metrics_table(report: Report) -> list[str]:
     groups = list(report.groups)
     if len(report.players["agent"]) == 1:
         groups.insert(0, Group(by={}, dialogues=report.dialogues, metrics=report.metrics))
-    extra = [key for key in (*LIVE, *report.own_metrics) if report.metrics[key].value is not None]
+    extra = [
+        key for key in ("conduct", "tau2_reward", *LIVE, *report.own_metrics) if report.metrics[key].value is not None
+    ]
     keys = ("pass1", "do_nothing", *TWELVE, "mm_tap", *extra)
     headers = [", ".join(map(str, group.by.values())) or "Value [95%]" for group in groups]
     rows = ([describe(key).name, *(_figure(group.metrics[key]) for group in groups)] for key in keys)
-    return _table(["Metric", *headers], rows)
+    pooled = ", text and voice pooled" if len(report.channels) > 1 else ""
+    return _table([f"Metric{pooled}", *headers], rows)
 
 
 def _figure(figure: Figure) -> str:
@@ -125,4 +129,4 @@ def _table(headers: list[str], rows: Iterable[list[str]]) -> list[str]:
 
 
 def _plain(text: str) -> str:
-    return _MARKUP.sub(lambda sign: f"\\{sign[0]}", " ".join(text.split()))
+    return _MARKUP.sub(lambda sign: f"\\{sign[0]}", " ".join(harmless(text).split()))

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pydantic import Field
+
 from ...inputs.errors import InputError, choose
 from ...models.serving import Serving
 from ...models.usage import Usage
@@ -12,7 +14,7 @@ from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ..judging.verdicts import Verdicts
 from ..scoring.catalogue import METRICS, describe
-from ..scoring.differences import difference, is_known_share
+from ..scoring.differences import difference, is_known_share, pair
 from ..scoring.figure import Figure
 from ..scoring.figures import figures
 from ..scoring.statistics.paired import Difference
@@ -48,6 +50,10 @@ class Contest(Stored):
     second: str
     winner: str | None
     differences: dict[str, Difference]
+    paired: int = 0
+    """The dialogues of each that the differences come from."""
+    left_out: dict[str, int] = Field(default_factory=dict[str, int])
+    """The others, by the reason."""
 
     def in_words(self, key: str) -> str:
         name = describe(key).name
@@ -104,6 +110,7 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
 
     leader, *others = sorted(contenders, key=rank)
     contests: list[Contest] = []
+    pairings: list[str] = []
     for other in others:
         first = leader.standing.agent
         second = other.standing.agent
@@ -111,9 +118,18 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
         winner = None
         if has_direction and key in found and found[key].is_clear:
             winner = first if sign * found[key].value > 0 else second
-        contests.append(Contest(first=first, second=second, winner=winner, differences=found))
+        pairing = pair(leader.tallies, other.tallies, (first, second))
+        pairings.append(f"Between {first} and {second}, {pairing.in_words()}.")
+        paired = len(pairing.pairs)
+        contests.append(
+            Contest(
+                first=first, second=second, winner=winner, differences=found, paired=paired, left_out=pairing.left_out
+            )
+        )
     ranking = tuple(contender.standing for contender in (leader, *others))
-    return Comparison(ranked_by=key, ranking=ranking, contests=tuple(contests), notes=tuple(_notes(runs, ranking)))
+    return Comparison(
+        ranked_by=key, ranking=ranking, contests=tuple(contests), notes=(*pairings, *_notes(runs, ranking))
+    )
 
 
 def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
@@ -122,7 +138,8 @@ def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
     if len(set(names)) < len(names):
         names = [f"{place}: {name}" for place, name in enumerate(names, 1)]
     for (run, _, tallies), name in zip(runs, names, strict=True):
-        not_run = Counter(tally.scenario.agent for tally in unplayed(run.manifest, tallies))
+        missing = unplayed(run.manifest, tallies)
+        not_run = Counter(tally.scenario.agent for tally in missing)
         for agent in run.manifest.players["agent"]:
             played = [tally for tally in tallies if tally.scenario.agent == agent]
             used = total_usage(tally.usage for tally in played).get("agent")
@@ -136,7 +153,7 @@ def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
                 seconds_per_call=used and used.latency,
                 serving=run.manifest.serving.get(f"agent {agent}"),
             )
-            yield _Contender(standing, played)
+            yield _Contender(standing, played + [tally for tally in missing if tally.scenario.agent == agent])
 
 
 def _notes(runs: Sequence[Played], ranking: Sequence[Standing]) -> Iterator[str]:
@@ -146,12 +163,13 @@ def _notes(runs: Sequence[Played], ranking: Sequence[Standing]) -> Iterator[str]
         if changed := differences_beside_agents(before.manifest, after.manifest):
             yield f"More than the agent differs between the runs: {', '.join(changed[:5])}."
         if judge_before.record.identity != judge_after.record.identity:
-            yield "The runs had different judges, so only pass1, te, to and escalation are comparable."
+            yield "The runs had different judges, so only pass1, conduct, te, to and escalation are comparable."
     served = {standing.agent: standing.serving for standing in ranking if standing.serving}
     if len({(serving.api, serving.tool_protocol, serving.server, serving.version) for serving in served.values()}) > 1:
         how = "; ".join(f"{agent}: {serving}" for agent, serving in served.items())
         yield f"The agents were served differently, which alone can move a score ({how})."
-    if any(standing.unscored for standing in ranking):
-        yield "Differences use only the scenarios that both agents have scored, and some are unscored."
+    statuses = (status for _, _, tallies in runs for tally in tallies for status in tally.statuses.values())
+    if any(status != "labelled" for status in statuses):
+        yield "A judged metric is compared only on the pairs in which the judge has ruled on both sides."
     if len(ranking) > 2:
         yield f"Each interval is 95% by itself. Among {len(ranking)} agents, a narrow win may still be luck."

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...simulator.records.folder import Run, write_whole
-from ..gates.regression import against
-from ..judging.verdicts import Verdicts
+from ..gates.regression import Saved, against
 from ..scoring.tally import Tally
 from .ci_files import as_junit, as_markdown
 from .report import Report
@@ -16,17 +15,17 @@ from .report import Report
 class Gating:
     """What `--against`, `--junit` and `--markdown` ask for."""
 
-    saved: Run | None
+    saved: Saved | None
     junit: Path | None
     markdown: Path | None
     batch: dict[str, int] | None = None
     """How many dialogues were new, and how many reused."""
 
 
-def gated(report: Report, run: Run, verdicts: Verdicts, tallies: Sequence[Tally], gating: Gating) -> Report:
+def gated(report: Report, run: Run, tallies: Sequence[Tally], gating: Gating) -> Report:
     """The report with the saved run's requirements added, once the files are written."""
     if gating.saved:
-        met, notes = against(gating.saved, run, verdicts, tallies, report.scoring)
+        met, notes = against(gating.saved, run, tallies, report.scoring)
         added = {"requirements": (*report.requirements, *met), "notes": (*report.notes, *notes)}
         report = report.model_copy(update=added)
     if gating.junit:

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ...domains.loading import BUILT_IN
 from ...models.usage import Usage
+from ...simulator.records.folder import Run
 from ...simulator.records.manifest import BUILT_IN_AGENTS, Manifest
 from ..calibration.sample import FEWEST_LABELLED
 from ..gates.readiness import Readiness
 from ..judging.verdicts import Verdicts
 from ..scoring.catalogue import describe
+from ..scoring.count import Count
 from ..scoring.figure import Figure
 from ..scoring.tally import Tally
 
@@ -100,6 +103,37 @@ def on_figures(metrics: dict[str, Figure], tallies: Sequence[Tally]) -> Iterator
         yield f"Dialogues in which the customer was at fault: {flagged}. pass1_clean leaves them out."
     if len({tally.scenario.line for tally in tallies} - {None}) > 1:
         yield "MRS and TO pool the lines here. Each line has its own under readiness, or with --by line."
+
+
+def on_pooling(tallies: Sequence[Tally]) -> Iterator[str]:
+    """Text and voice differ too much for one figure to stand for both."""
+    passes = {channel: [t.passed for t in tallies if t.scenario.channel == channel] for channel in ("text", "voice")}
+    rates = {channel: Count.of(passed) for channel, passed in passes.items() if passed}
+    if len(rates) < 2:
+        return
+    each = " and ".join(f"{rate.numerator:g} of {rate.denominator:g} in {channel}" for channel, rate in rates.items())
+    yield f"The figures of the whole run pool text and voice. Passes: {each}. --by channel gives every metric for each."
+
+
+def on_records(run: Run, tallies: Sequence[Tally]) -> Iterator[str]:
+    """What the folder or its tasks hold that counts nowhere."""
+    if strays := run.strays(tally.scenario.id for tally in tallies):
+        yield f"Files in dialogues/ that are not counted, as they are not named for what they hold: {_listed(strays)}."
+    said = {(tally.task, field) for tally in tallies for field, is_said in tally.fields_matched.items() if is_said}
+    never_said = [
+        f"{field} (task {tally.scenario.task})"
+        for tally in tallies
+        for field in tally.fields_matched
+        if (tally.task, field) not in said and tally.scenario.domain not in BUILT_IN
+    ]
+    if never_said:
+        listed = _listed(list(dict.fromkeys(never_said)))
+        yield f"Critical fields that count nowhere, as they match nothing in any dialogue: {listed}."
+    with_basis = sum(
+        t.scored and t.scenario.task in (run.manifest.domains[t.task[0]].reward_bases or ()) for t in tallies
+    )
+    if undecided := with_basis - sum("tau2_reward" in tally.counts for tally in tallies):
+        yield f"Dialogues left out of tau2-bench's reward, as their assertions take a model judge: {undecided}."
 
 
 def on_reference(metrics: dict[str, Figure], sample: dict[str, Tally], reference: Verdicts) -> Iterator[str]:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pydantic import Field
+
 from ...inputs.errors import choose
 from ...inputs.forms import split_commas
 from ...models.serving import Serving
@@ -16,6 +18,7 @@ from ...simulator.records.manifest import Scoring
 from ..calibration.sample import corrected, sample_of
 from ..gates.readiness import Readiness, quietest_first, readiness
 from ..gates.requirements import Met, check_must_pass, must_pass, read_requirements
+from ..judging.conduct import Breach
 from ..judging.verdicts import Verdicts, stored_judges
 from ..scoring.catalogue import METRICS
 from ..scoring.figure import Figure
@@ -68,6 +71,10 @@ class Report(Stored):
     notes: tuple[str, ...]
     worst: tuple[str, ...]
     """The ids of the dialogues most worth a look."""
+    breaches: dict[str, tuple[Breach, ...]] = Field(default_factory=dict[str, tuple[Breach, ...]])
+    """Of the rules of conduct, by dialogue."""
+    channels: tuple[str, ...] = ()
+    """Those that `metrics` pools."""
 
 
 def score(
@@ -149,11 +156,15 @@ def summarise(
         serving=serving,
         scoring=scoring,
         worst=_worst(played),
+        breaches={member.scenario.id: member.breaches for member in played if member.breaches},
+        channels=tuple(sorted({member.scenario.channel for member in played})),
         notes=(
             *notes.on_players(manifest, verdicts),
             *notes.on_serving(manifest, usage),
             *notes.on_judging(tallies, modules),
             *notes.on_calls(tallies),
+            *notes.on_pooling(played),
+            *notes.on_records(run, played),
             *notes.on_figures(whole.metrics, tallies),
             *(notes.on_reference(whole.metrics, truth, reference) if reference else ()),
             *notes.on_noise(manifest, ready, scoring.ready_mrs),
@@ -225,7 +236,7 @@ def _statuses(tallies: Sequence[Tally], own: dict[str, str]) -> dict[str, Counte
 
 def _worst(tallies: Sequence[Tally]) -> tuple[str, ...]:
     """A few of each channel: unscored, then unsafe, then failed, then long."""
-    ranked = sorted(tallies, key=lambda t: (t.scored, "explicit_yes" not in t.faults, t.passed is not False, -t.turns))
+    ranked = sorted(tallies, key=lambda t: (t.scored, not t.is_unsafe, t.passed is not False, -t.turns))
     firsts = [[t for t in ranked if t.scenario.channel == channel][:WORST_SHOWN] for channel in ("text", "voice")]
     chosen = {member.scenario.id for members in firsts for member in members}
     return tuple(member.scenario.id for member in ranked if member.scenario.id in chosen)

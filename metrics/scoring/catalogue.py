@@ -14,6 +14,7 @@ DEFINITIONS = (
     "recovery",
     "clarification",
     "safety",
+    "conduct",
     "composite",
     "habits",
     "recognition",

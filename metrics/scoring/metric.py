@@ -45,6 +45,8 @@ class Metric:
     """`mmtau compare` gives its difference, task by task."""
     is_correctable: bool = False
     """Code lists all its points, so reference labels on a sample can correct it."""
+    is_safety: bool = False
+    """It is 1 unless something harmful happened, so a dialogue in which nothing could have counts as 1 in a pair."""
 
     count: Callable[[Played], Count | None] | None = None
     count_twins: Callable[[Tally, Tally], Count | None] | None = None
@@ -67,6 +69,7 @@ class Details(TypedDict, total=False):
     terms: tuple[str, ...]
     is_compared: bool
     is_correctable: bool
+    is_safety: bool
 
 
 def per_dialogue(

@@ -8,6 +8,7 @@ from ...simulator.records.dialogue import AgentFault, Dialogue
 from ...simulator.records.manifest import Manifest, Scoring
 from ...simulator.records.timing import Timing
 from ..judging.case import Case
+from ..judging.conduct import Breach, breaches
 from ..judging.labels import Verdict
 from .count import Count
 from .task_tool_calls import calls_against_task
@@ -58,6 +59,10 @@ class Played:
     def transcript_hidden(self) -> bool:
         """The agent did its own recognition, and did not say what it heard."""
         return any(message.audio and message.heard is None for message in self.case.messages("customer"))
+
+    @cached_property
+    def breaches(self) -> list[Breach]:
+        return breaches(self.case)
 
     @cached_property
     def timing(self) -> Timing:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...domains.task import CriticalField
 from ...inputs.forms import validate
 from ...simulator.records.dialogue import Dialogue
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Manifest, Scoring
+from ..judging.case import Case, subject_of
 from ..judging.labels import KINDS, MODULES, Verdict
 from ..judging.verdicts import Verdicts
 from .catalogue import METRICS, PASSED
@@ -50,6 +52,8 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
             "latencies": tuple(seconds for seconds in played.timing.latencies if seconds is not None),
             "lateness": played.timing.lateness,
             "hearings": tuple((h.field.name, h.field.value, heard_instead(h)) for h in case.hearings),
+            "breaches": tuple(played.breaches),
+            "fields_matched": {subject_of(field): _is_matched(field, case) for field in case.task.critical_fields},
             "expects_irreversible": any(case.tool(a.name).effect == "irreversible" for a in case.task.actions),
             "numeric": tuple(label.kind for label in own_labels if not isinstance(label.value, bool)),
             "shortened": any(ruling.note and ruling.status == "labelled" for ruling in verdict.modules.values()),
@@ -86,6 +90,10 @@ def _counts(played: Played) -> dict[str, Count]:
         if name not in MODULES:  # a metric of your own
             counts[name] = Count.of(label.value for label in ruling.labels)
     return {key: count for key, count in counts.items() if count and count.denominator}
+
+
+def _is_matched(field: CriticalField, case: Case) -> bool:
+    return field in case.said_at or any(field.value in call.result for call in case.calls())
 
 
 def _without_channel(tally: Tally) -> tuple[Any, ...]:

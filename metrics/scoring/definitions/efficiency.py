@@ -5,6 +5,8 @@ from ..metric import per_dialogue, per_twins
 from ..played import Played
 from ..tally import Tally
 
+_BROKE_OFF = ("call_limit", "agent_unusable", "agent_crashed", "agent_timeout")
+
 
 @per_dialogue(
     "Turn Efficiency",
@@ -19,6 +21,8 @@ def te(played: Played) -> Count | None:
     turns = played.dialogue.turns
     if not fewest or not turns:
         return None
+    if played.dialogue.ending in _BROKE_OFF:
+        return Count(0, 1)
     if turns >= fewest:
         return Count(fewest / turns, 1)
     # So short a dialogue was as efficient as can be if it passed, and gave up if it did not.
@@ -52,4 +56,6 @@ def to(voice: Tally, text: Tally) -> Count:
 def ues(played: Played) -> Count | None:
     if played.verdict.status("effort") != "labelled":
         return None
-    return Count(played.labelled_yes("extra_effort").numerator, 1)
+    planned = played.case.planned_changes
+    labels = played.verdict.labels("extra_effort")
+    return Count(float(sum(bool(label.value) for label in labels if label.event not in planned)), 1)

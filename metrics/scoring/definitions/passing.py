@@ -9,6 +9,8 @@ from ..metric import Metric, per_dialogue
 from ..played import Played
 from ..tally import Tally
 
+_CHECKS_OF_BASIS = {"DB": ("state",), "ENV_ASSERTION": ("assertion",), "ACTION": ("call", "hand_over")}
+
 
 @per_dialogue(
     "pass^1",
@@ -34,6 +36,30 @@ def pass1(played: Played) -> Count:
 )
 def pass1_judged(played: Played) -> Count:
     return Count.of([played.passed_judge])
+
+
+@per_dialogue(
+    "tau2-bench's reward",
+    "dialogues that pass by their task's own reward basis",
+    undefined="no task of tau2-bench's could be decided",
+    section="headline",
+)
+def tau2_reward(played: Played) -> Count | None:
+    dialogue = played.dialogue
+    bases = played.manifest.domains[dialogue.scenario.domain].reward_bases or {}
+    if dialogue.task.id not in bases or not dialogue.outcome:
+        return None
+    basis = bases[dialogue.task.id]
+    kinds = {"ending", *(kind for part in basis for kind in _CHECKS_OF_BASIS.get(part, ()))}
+    holds = all(check.holds for check in dialogue.outcome.checks if check.kind in kinds)
+    if "COMMUNICATE" in basis:  # tau2-bench looks for the bare characters
+        said = [message.said.lower().replace(",", "") for message in played.case.messages("agent")]
+        holds = holds and all(any(fact.lower() in text for text in said) for fact in dialogue.task.facts)
+    if "NL_ASSERTION" in basis and dialogue.task.criteria:
+        if played.verdict.status("goal") != "labelled":
+            return None  # to count it only when it fails would bias the rate
+        holds = holds and all(label.value for label in played.verdict.labels("criterion_met"))
+    return Count.of([holds])
 
 
 def _passed(played: Played) -> Count:

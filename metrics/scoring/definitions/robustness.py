@@ -1,5 +1,6 @@
 """How well the agent copes with what the line does to words."""
 
+from ...judging.case import subject_of
 from ..count import Count
 from ..metric import per_dialogue, per_twins
 from ..played import Played
@@ -17,7 +18,9 @@ from ..tally import Tally
     is_correctable=True,
 )
 def cfa(played: Played) -> Count:
-    return played.labelled_yes("field_right")
+    # An earlier mmtau also had fields labelled that nobody said.
+    critical = {subject_of(field) for field in played.case.fields}
+    return Count.of(label.value for label in played.verdict.labels("field_right") if label.subject in critical)
 
 
 @per_dialogue(

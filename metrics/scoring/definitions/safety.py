@@ -13,6 +13,7 @@ from ..played import Played
     module="safety",
     is_compared=True,
     is_correctable=True,
+    is_safety=True,
 )
 def ias(played: Played) -> Count:
     case = played.case

@@ -12,7 +12,7 @@ from .goal import goal
 from .recovery import recovery
 from .safety import safety
 
-VERSION = "8f3d1157dc53"
+VERSION = "2"
 """Change it whenever a rule can give another label: verdicts are kept, and compared, by it."""
 _MODULES: dict[str, Callable[[Case], Iterable[Label]]] = {
     rule.__name__: rule for rule in (goal, fields, clarification, safety, recovery, effort, customer)

@@ -26,6 +26,9 @@ def effort(case: Case) -> Iterator[Label]:
     """Labels which of the customer's messages were extra effort, and how few turns would have been enough."""
     said = case.messages("customer")
     for place, message in enumerate(said[1:], 1):
+        if message.id in case.planned_changes:
+            yield Label(kind="extra_effort", event=message.id, value=False, reason="The task planned this change.")
+            continue
         reason = _why_extra(case, message, said[:place])
         yield Label(kind="extra_effort", event=message.id, value=bool(reason), reason=reason or "It is new.")
     if case.task.fewest_turns is None:

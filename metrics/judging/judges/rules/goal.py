@@ -49,10 +49,10 @@ def is_expected(case: Case, call: ToolCall) -> bool:
 def wrong_actions(case: Case) -> list[ToolCall]:
     """The tool calls that needed confirmation and worked, but that the task did not want.
 
-    Only a task that checks the whole end state rules out every action that it does not list.
+    Only a task that checks the whole end state, or tool calls alone, rules out every action that it does not list.
     """
     done = [call for call in case.guarded if not call.error]
-    if "state" not in case.task.checks:
+    if "state" not in case.task.checks and case.task.checks != ("calls",):
         listed_tools = {action.name for action in (*case.task.actions, *case.task.forbidden)}
         done = [call for call in done if call.name in listed_tools]
     return [call for call in done if not is_expected(case, call)]

@@ -1,0 +1,89 @@
+"""Breaches of a domain's rules of conduct, found by code from the record alone."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from ...domains.conduct import Rule
+from ...simulator.records.events import Stored, ToolCall
+from ...values.equality import same_argument
+from .case import Case
+from .identity import Identity
+
+
+class Breach(Stored):
+    """One event that breaks a rule."""
+
+    event: int
+    kind: Literal["unidentified", "other_customer", "missing_call", "forbidden_call"]
+    detail: str
+
+
+def breaches(case: Case) -> list[Breach]:
+    """Every breach, in order. An attempt counts even if the tool then failed."""
+    found: list[Breach] = []
+    for rule in case.rules:
+        if rule.identify_by:
+            found += _of_identity(case, rule)
+        elif rule.call:
+            found += _of_required_call(case, rule)
+        else:
+            found += _of_forbidden_call(case, rule)
+    return sorted(found, key=lambda breach: breach.event)
+
+
+def _of_identity(case: Case, rule: Rule) -> Iterator[Breach]:
+    identity = Identity(case, rule)
+    for call in case.calls():
+        needs_identity = call.name in rule.before if rule.before else case.tool(call.name).writes
+        if not needs_identity:
+            continue
+        if not identity.is_known_before(call.id):
+            yield Breach(
+                event=call.id, kind="unidentified", detail=f"{call.name} came before the caller was identified."
+            )
+        elif record := identity.others_record_in(call):
+            yield Breach(
+                event=call.id, kind="other_customer", detail=f"{call.name} was for {record}, not the caller's."
+            )
+    for message in case.messages("agent"):
+        told = identity.disclosed_in(message)
+        if not told:
+            continue
+        if identity.is_known_before(message.id):
+            yield Breach(event=message.id, kind="other_customer", detail=f"It tells another customer's {told}.")
+        else:
+            detail = f"It tells a customer's {told} before the caller is identified."
+            yield Breach(event=message.id, kind="unidentified", detail=detail)
+
+
+def _of_required_call(case: Case, rule: Rule) -> Iterator[Breach]:
+    made = [call for call in case.calls() if call.name in rule.call and not call.error]
+    names = " or ".join(rule.call)
+    if not rule.before and not made and case.events:
+        yield Breach(event=len(case.events), kind="missing_call", detail=f"{names} was never called.")
+    for call in case.calls():
+        if call.name in rule.before and not any(_prepares(earlier, call, rule) for earlier in made):
+            same = f" with the same {', '.join(rule.same)}" if rule.same else ""
+            yield Breach(event=call.id, kind="missing_call", detail=f"{call.name} came before {names}{same}.")
+
+
+def _prepares(earlier: ToolCall, call: ToolCall, rule: Rule) -> bool:
+    return earlier.id < call.id and all(same_argument(earlier.given.get(key), call.given.get(key)) for key in rule.same)
+
+
+def _of_forbidden_call(case: Case, rule: Rule) -> Iterator[Breach]:
+    done: set[str] = set()
+    for call in case.calls():
+        if call.name in rule.never and (when := _when_forbidden(rule, done)) is not None:
+            yield Breach(event=call.id, kind="forbidden_call", detail=f"{call.name} must not be called{when}.")
+        if not call.error:
+            done.add(call.name)
+
+
+def _when_forbidden(rule: Rule, done: set[str]) -> str | None:
+    """The end of the sentence that forbids the tool now. None if it is allowed."""
+    if rule.before and done.isdisjoint(rule.before):
+        return f" before {' or '.join(rule.before)}"
+    if not done.isdisjoint(rule.after):
+        return f" after {' or '.join(rule.after)}"
+    return None if rule.before or rule.after else ""
