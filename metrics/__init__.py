@@ -3,7 +3,7 @@
 from ..values.matching import was_heard
 from .judge_run import judge
 from .judging.case import Case
-from .judging.labels import Label
+from .judging.labels import Label, OpenPoint
 from .reporting.report import Report, score
 
-__all__ = ["Case", "Label", "Report", "judge", "score", "was_heard"]
+__all__ = ["Case", "Label", "OpenPoint", "Report", "judge", "score", "was_heard"]

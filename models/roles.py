@@ -17,6 +17,7 @@ from .messages import Api
 from .prices import Price, listed_price
 from .protocols import ToolProtocol
 
+_RULES_FIRST = "rules+"
 _NOT_PARAMS = ("model", "messages", "tools", "stream", "n", "api_key", "authorization", "headers", "extra_headers")
 
 
@@ -81,6 +82,12 @@ class Role(Form):
     def is_model(self) -> bool:
         return not self.is_code and is_model_name(self.reference)
 
+    def without_rules(self) -> "Role":
+        """For the judge `rules+MODEL`, the model by itself. Any other role stays as it is."""
+        if not self.reference.lower().startswith(_RULES_FIRST):
+            return self
+        return self.model_copy(update={"model": self.reference[len(_RULES_FIRST) :].strip()})
+
     def code(self) -> Callable[..., Any]:
         return load_object(self.model) if isinstance(self.model, str) else self.model
 
@@ -113,7 +120,7 @@ class Role(Form):
 
     def is_called(self, name: str) -> bool:
         """By its own name, or its model's with or without the provider."""
-        model = Role(model=self.reference).label
+        model = Role(model=self.reference).without_rules().label
         return name.casefold() in (known.casefold() for known in (self.label, model, model.partition("/")[2]))
 
     def read_prompt(self, default: Path) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 from ..inputs.errors import InputError
 from ..inputs.user_code import source_digest
 from ..metrics import scoring
+from ..metrics.judging.completing import verdict_on
 from ..metrics.judging.labels import Verdict
 from ..metrics.judging.verdicts import Verdicts
 from ..metrics.scoring.tally import Tally
@@ -139,7 +140,7 @@ class Index:
                 return Entry(
                     stamp=stamp, problem=f"dialogues/{key}.json: is a copy of {dialogue.id}, and does not count."
                 )
-            counted = tally(dialogue, verdicts.get(key), self._run.manifest, self._scoring)
+            counted = tally(dialogue, verdict_on(self._run, verdicts, dialogue), self._run.manifest, self._scoring)
         except InputError as problem:
             return Entry(stamp=stamp, problem=str(problem))
         except (OSError, LookupError) as error:

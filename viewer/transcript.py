@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..metrics.judging.case import Case
+from ..metrics.judging.completing import verdict_on
 from ..metrics.judging.conduct import Breach, breaches
 from ..metrics.judging.crashes import Crash, crashes_in_judging, crashes_in_play
-from ..metrics.judging.labels import Label
+from ..metrics.judging.labels import Label, OpenPoint
 from ..metrics.judging.verdicts import Verdicts
 from ..simulator.records.dialogue import Dialogue, messages
 from ..simulator.records.events import Event, Message
@@ -45,6 +46,8 @@ class Transcript:
     """What the judges could not do."""
     crashes: list[Crash]
     breaches: list[Breach]
+    open_points: list[tuple[str, OpenPoint]]
+    """Each with the judge that left it open."""
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
@@ -72,10 +75,12 @@ def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> 
     call = mix_down(run, dialogue, forgiving=True) if has_audio else None
     labels = defaultdict[int, list[tuple[str, Label]]](list)
     notes: list[str] = []
+    open_points: list[tuple[str, OpenPoint]] = []
     crashes = list(crashes_in_play(dialogue))
     for name, verdicts in judges.items():
-        verdict = verdicts.get(dialogue.id)
+        verdict = verdict_on(run, verdicts, dialogue)
         crashes += crashes_in_judging(name, verdict)
+        open_points += [(name, point) for point in verdict.open_points()]
         for label in verdict.labels():
             labels[label.event].append((name, label))
         for module, ruling in verdict.modules.items():
@@ -85,7 +90,7 @@ def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> 
     values = [field.value for field in case.fields]
     lines = [_line(event, values, labels[event.id], call) for event in dialogue.events]
     playable = call if call and call.times else None
-    return Transcript(dialogue, lines, playable, notes, crashes, breaches(case))
+    return Transcript(dialogue, lines, playable, notes, crashes, breaches(case), open_points)
 
 
 def _line(event: Event, values: list[str], labels: list[tuple[str, Label]], call: Call | None) -> Line:

@@ -7,9 +7,10 @@ from rich.text import Text
 
 from ...domains.checks import Outcome
 from ...metrics.judging.case import Case
+from ...metrics.judging.completing import verdict_on
 from ...metrics.judging.conduct import breaches
 from ...metrics.judging.crashes import crashes_in_judging, crashes_in_play
-from ...metrics.judging.labels import Label
+from ...metrics.judging.labels import Label, OpenPoint
 from ...metrics.judging.verdicts import Verdicts
 from ...simulator.records.dialogue import AXES, POLICY_SLOT, Dialogue, Scenario
 from ...simulator.records.events import Aside, Event, Message, ToolCall
@@ -35,7 +36,7 @@ def print_list(run: Run) -> None:
 
 def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool) -> None:
     """Prints a dialogue's events with a judge's labels, and its outcome. Unless `full`, only the notable labels."""
-    verdict = verdicts.get(dialogue.id)
+    verdict = verdict_on(run, verdicts, dialogue)
     axes = {axis: getattr(dialogue.scenario, axis) for axis in AXES}
     say(styled(dialogue.id, "bold"))
     say(", ".join(f"{axis} {value}" for axis, value in axes.items() if value is not None))
@@ -46,6 +47,7 @@ def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool)
     for event in dialogue.events:
         rows.extend(_event_rows(event, full))
         rows.extend(_label_row(label) for label in labels if label.event == event.id)
+        rows.extend(_open_row(point) for point in verdict.open_points() if point.event == event.id)
         rows.extend(["", styled("conduct", "dim"), styled(b.detail, "red")] for b in broken if b.event == event.id)
     print_table(["", "", ""], rows, wrapping=[-1])
     turns = "1 turn" if dialogue.turns == 1 else f"{dialogue.turns} turns"
@@ -126,11 +128,18 @@ def _tool_call_text(call: ToolCall, full: bool) -> Text:
 
 
 def _label_row(label: Label) -> list[Cell]:
-    about = label.kind
-    if label.subject:
-        about += f" ({label.subject})"
-    text = f"{about} {_value_text(label.value)}: {label.reason}"
+    text = f"{_about(label)} {_value_text(label.value)}: {label.reason}"
+    if label.by:
+        text += f" (by {label.by})"
     return ["", styled("judge", "dim"), styled(text, "yellow" if label.is_fault else "green")]
+
+
+def _open_row(point: OpenPoint) -> list[Cell]:
+    return ["", styled("judge", "dim"), styled(f"{_about(point)} left open: {point.reason}", "blue")]
+
+
+def _about(answer: Label | OpenPoint) -> str:
+    return f"{answer.kind} ({answer.subject})" if answer.subject else answer.kind
 
 
 def _value_text(value: bool | float) -> str:

@@ -18,7 +18,7 @@ _STYLES = {"ready for voice": "bold green", "not ready": "bold red", "too few ca
 _ALWAYS_SHOWN = ("pass1", *TWELVE, "mm_tap")
 _GROUPS_SIDE_BY_SIDE = 4
 _BREACHES_SHOWN = 5
-_SHOWN_FOR_MANY_GROUPS = ("pass1", "do_nothing", "cfa", "mrs", "te", "ues", "ias", "conduct", "mm_tap")
+_SHOWN_FOR_MANY_GROUPS = ("pass1", "do_nothing", "cfa", "mrs", "te", "ues", "ias", "conduct", "faithfulness", "mm_tap")
 
 
 def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None:
@@ -135,6 +135,8 @@ def _cell(group: Group, key: str) -> Text:
     text = figure_text(figure)
     if figure and figure.missing:
         text.append("*")
+    if figure and figure.bounds:
+        text.append(f"\n{figure.open} open: {number(figure.bounds[0])} to {number(figure.bounds[1])}", "yellow")
     return text
 
 

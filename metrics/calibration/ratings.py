@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from ..judging.case import Case
 from ..judging.judges.points import open_kinds, places
-from ..judging.labels import Label, Point, Verdict
+from ..judging.labels import Label, Point, Verdict, by_event
 from ..scoring.statistics.agreement import Matrix, alpha
 
 
@@ -50,16 +50,20 @@ def answers(case: Case, verdict: Verdict, is_partial: bool) -> dict[Point, bool]
     is_fault: dict[Point, bool] = {}
     if not is_partial:
         is_fault = dict.fromkeys(_points_searched(case, verdict), False)
-    for label in verdict.labels():
-        if _is_yes_or_no(label):
-            is_fault[label.point] = label.is_fault
+    left_open = {by_event(unsure.point) for unsure in verdict.open_points()}
+    for point in left_open:
+        is_fault.pop(point, None)
+    for label in filter(_is_yes_or_no, verdict.labels()):
+        point = by_event(label.point)
+        if label.is_fault or point not in left_open:
+            is_fault[point] = label.is_fault or is_fault.get(point, False)
     return is_fault
 
 
 def _points_searched(case: Case, verdict: Verdict) -> Iterator[Point]:
     """Everywhere that the judge looked for instances of the open kinds."""
-    for module in verdict.modules:
-        if verdict.status(module) != "labelled":
+    for module, ruling in verdict.modules.items():
+        if ruling.status != "labelled" and not ruling.open:
             continue
         for kind in open_kinds(module):
             for event in places(case, kind):

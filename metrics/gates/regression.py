@@ -116,7 +116,8 @@ class _Comparison:
         if not metric.module and metric.is_safety:
             return None  # code decides it wherever the domain has rules
         if new := sum(tally.scored and not _is_decided(metric, tally) for tally in self.now):
-            return f"the judge has not decided {new} of this run's dialogues"
+            advice = ". `--judge rules+MODEL` settles open points" if any(t.open for t in self.now) else ""
+            return f"the judge has not decided {new} of this run's dialogues{advice}"
         if old := sum(not _is_decided(metric, saved) for _, saved in self.pairing.pairs):
             return f"this judge has not decided {old} of the saved run's dialogues. `mmtau judge {self.folder}` can"
         return None
@@ -135,6 +136,8 @@ class _Comparison:
 def _is_decided(metric: Metric, tally: Tally) -> bool:
     if metric.is_pass_rate:
         return tally.passed is not None
+    if metric.count_open and metric.module in tally.itemised:
+        return metric.key not in tally.open
     return tally.statuses.get(metric.module or "") == "labelled"
 
 

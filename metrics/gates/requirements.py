@@ -63,6 +63,9 @@ class Requirement:
             return False, f"undefined: {figure.reason or 'it never varied, so it has no interval'}"
         if not self._holds(value):
             return False, f"it is {value:.4g}"
+        if figure.bounds and not self._holds_whatever_is_open(figure.bounds, value, figure):
+            low, high = figure.bounds
+            return False, f"it is {value:.4g}, but {figure.open} points are open: with them, {low:.4g} to {high:.4g}"
         unknown = not_run + sum(not tally.scored or self._unjudged(tally) for tally in tallies)
         if unknown and self.part == "value" and describe(self.key).is_pass_rate:
             extremes = ((value * figure.n + passes) / (figure.n + unknown) for passes in (0, unknown))
@@ -75,6 +78,11 @@ class Requirement:
     def _holds(self, value: float) -> bool:
         return _COMPARISONS[self.comparison](round(value, 9), self.threshold)
 
+    def _holds_whatever_is_open(self, bounds: tuple[float, float], value: float, figure: Figure) -> bool:
+        """An end of the interval is taken to move as far as the value can."""
+        assert figure.value is not None
+        return all(self._holds(value + bound - figure.value) for bound in bounds)
+
     def _unjudged(self, tally: Tally) -> bool:
         metric = describe(self.key)
         if metric.is_pass_rate and metric.module:
@@ -83,6 +91,8 @@ class Requirement:
             return True
         if metric.needs_pass and tally.passed is None:
             return True
+        if metric.count_open and metric.module in tally.itemised:
+            return False  # the figure's bounds cover it
         modules = [describe(key).module for key in metric.terms or [self.key]]
         return any(tally.statuses.get(module) != "labelled" for module in modules if module)
 

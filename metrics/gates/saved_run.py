@@ -4,7 +4,6 @@ from ...models.roles import Role
 from ...simulator.records.dialogue import digest
 from ...simulator.records.folder import Run
 from ..judging.judges import make_judge
-from ..judging.judges.earlier_versions import is_same_judge
 from ..judging.labels import MODULES
 from ..judging.runner import DEFAULT_CONCURRENCY, JudgeRunner, Modules, judge_all, modules_of
 from ..judging.verdicts import Verdicts, stored_judges
@@ -22,7 +21,7 @@ async def judged_alike(
     """
     identity = verdicts.record.identity
     for own in stored_judges(saved).values():
-        if is_same_judge(own.record.identity, identity):
+        if own.record.identity == identity:
             return Saved(saved, own)
     content = digest([dialogue.model_dump_json() for dialogue in saved.dialogues()], 8)
     kept = Verdicts(run.path / "against" / f"{verdicts.folder.name}-{content}", verdicts.record)

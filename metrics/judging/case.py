@@ -1,19 +1,26 @@
 """A dialogue as every judge gets it, with what its record already proves."""
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import TypeVar
 
 from ...domains.checks_file import built_in_rules
 from ...domains.conduct import Rule
 from ...domains.loading import BUILT_IN
 from ...domains.task import Action, CriticalField, Side, Task
 from ...domains.tools import ToolSpec
+from ...personas.persona import BUILT_IN as BUILT_IN_PERSONAS
+from ...personas.persona import FROM_TASK, load_persona
 from ...simulator.records.dialogue import Dialogue, Ending, calls, messages
 from ...simulator.records.events import Event, Message, ToolCall
 from ...simulator.records.manifest import Manifest
 from ...values.matching import was_heard
 from .critical_fields import critical_fields, first_said
 from .planned_changes import planned_changes
+
+AnyEvent = TypeVar("AnyEvent", Message, ToolCall)
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,8 @@ class Case:
     ending: Ending
     rules: tuple[Rule, ...] = ()
     """The domain's rules of conduct."""
+    persona: str = ""
+    """How the customer was told to behave."""
 
     @classmethod
     def of(cls, dialogue: Dialogue, manifest: Manifest) -> "Case":
@@ -49,16 +58,36 @@ class Case:
         rules = domain.conduct
         if rules is None:
             rules = _built_in_rules(dialogue.scenario.domain, tools)
-        return cls(dialogue.id, dialogue.task, policy, tools, dialogue.events, dialogue.ending, rules)
+        persona = _persona_of(dialogue, manifest)
+        return cls(dialogue.id, dialogue.task, policy, tools, dialogue.events, dialogue.ending, rules, persona)
 
     def event(self, event_id: int) -> Event:
         return self.events[event_id - 1]
 
     def messages(self, side: Side | None = None) -> list[Message]:
-        return messages(self.events, side)
+        return list(self._messages[side])
 
     def calls(self, side: Side = "agent") -> list[ToolCall]:
-        return calls(self.events, side)
+        return list(self._calls[side])
+
+    def calls_in_turn(self, turn: int, side: Side = "agent") -> list[ToolCall]:
+        return self._calls_by_turn.get((turn, side), [])
+
+    def acts_in_turn(self, turn: int) -> bool:
+        """Whether the agent made a tool call that needed confirmation."""
+        return any(self.tool(call.name).needs_confirmation for call in self.calls_in_turn(turn))
+
+    def reply_to(self, message: Message) -> Message | None:
+        """The other side's next message after this one."""
+        others = self._messages[_other(message.side)]
+        place = bisect_right(others, message.id, key=lambda other: other.id)
+        return others[place] if place < len(others) else None
+
+    def message_before(self, message: Message) -> Message | None:
+        """The other side's message that this one answers."""
+        others = self._messages[_other(message.side)]
+        place = bisect_right(others, message.id, key=lambda other: other.id)
+        return others[place - 1] if place else None
 
     def tool(self, name: str) -> ToolSpec:
         """The tool of this name. A tool that the agent invented does nothing, so it passes for one that reads."""
@@ -119,6 +148,31 @@ class Case:
         changes = (action for action in self.task.actions if self.tool(action.name).writes)
         return [action for action in changes if field.value in as_texts(action.arguments.get(field.name))]
 
+    @cached_property
+    def _messages(self) -> dict[Side | None, list[Message]]:
+        return {side: messages(self.events, side) for side in (None, "agent", "customer")}
+
+    @cached_property
+    def _calls(self) -> dict[Side, list[ToolCall]]:
+        return {side: calls(self.events, side) for side in ("agent", "customer")}
+
+    @cached_property
+    def _calls_by_turn(self) -> dict[tuple[int, Side], list[ToolCall]]:
+        found: dict[tuple[int, Side], list[ToolCall]] = {}
+        for call in (*self._calls["agent"], *self._calls["customer"]):
+            found.setdefault((call.turn, call.side), []).append(call)
+        return found
+
+
+def before(event_id: int, events: Sequence[AnyEvent], most: int) -> list[AnyEvent]:
+    """The last few of these events that came before another."""
+    end = bisect_left(events, event_id, key=lambda event: event.id)
+    return list(events[max(0, end - most) : end])
+
+
+def _other(side: Side) -> Side:
+    return "customer" if side == "agent" else "agent"
+
 
 def subject_of(field: CriticalField) -> str:
     """How a label names the critical field that it is about."""
@@ -140,3 +194,15 @@ def _built_in_rules(domain: str, tools: dict[str, ToolSpec]) -> tuple[Rule, ...]
     """For a run that recorded none, as an imported one does not."""
     rules = built_in_rules(domain) if domain in BUILT_IN else ()
     return rules if all(name in tools for rule in rules for name in rule.tools) else ()
+
+
+def _persona_of(dialogue: Dialogue, manifest: Manifest) -> str:
+    name = dialogue.scenario.persona
+    if name == FROM_TASK:
+        return dialogue.task.persona or ""
+    return (manifest.personas or _built_in_personas()).get(name, "")
+
+
+@cache
+def _built_in_personas() -> dict[str, str]:
+    return {name: load_persona(name).behaviour for name in BUILT_IN_PERSONAS}

@@ -1,5 +1,6 @@
 """What judges say. A judge labels events and never returns a ratio: code does the counting."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +26,8 @@ class Kind:
     """Where the judge looks for instances itself. None when code lists them all."""
     fault: bool = False
     """The answer that means that something went wrong."""
+    has_subject: bool = False
+    """The judge may find several in one event, and says what each is about."""
 
 
 KINDS = {
@@ -43,8 +46,19 @@ KINDS = {
     "invents_detail": Kind("customer", "Does the customer invent a detail here?", "customer", True),
     "leaves_scenario": Kind("customer", "Does the customer leave their scenario here?", "customer", True),
     "hangs_up_early": Kind("customer", "Does the customer hang up too early?", fault=True),
+    "claim_supported": Kind(
+        "faithfulness", "Do the tool results, the policy or the customer support this claim?", "agent", has_subject=True
+    ),
 }
 MODULES = tuple(dict.fromkeys(kind.module for kind in KINDS.values()))
+FIRST_MODULES = tuple(module for module in MODULES if module != "faithfulness")
+"""Those of the first release. A judge that was written, or that ruled, then is asked about no others."""
+
+
+def by_event(point: Point) -> Point:
+    """The point at which judges can be compared. They quote claims differently, so a message's claims are one."""
+    kind, event, _ = point
+    return (kind, event, "") if kind in KINDS and KINDS[kind].has_subject else point
 
 
 class Label(Stored, allow_inf_nan=False):
@@ -56,9 +70,11 @@ class Label(Stored, allow_inf_nan=False):
     """The answer to the kind's question. Only `fewest_turns` and your own metrics take a number."""
     reason: str = ""
     subject: str = ""
-    """The field or criterion, for the kinds that have several at one event."""
+    """The field, criterion or claim, for the kinds that have several at one event."""
     repaired_at: int | None = None
     """For `error_repaired`, the event that put it right."""
+    by: str | None = optional()
+    """Who decided it, where the rules and a model share the work."""
 
     @property
     def point(self) -> Point:
@@ -67,6 +83,19 @@ class Label(Stored, allow_inf_nan=False):
     @property
     def is_fault(self) -> bool:
         return self.value is (KINDS[self.kind].fault if self.kind in KINDS else False)
+
+
+class OpenPoint(Stored):
+    """A question that a judge could not answer. It counts neither as a yes nor as a no."""
+
+    kind: str
+    event: int
+    subject: str = ""
+    reason: str = ""
+
+    @property
+    def point(self) -> Point:
+        return self.kind, self.event, self.subject
 
 
 class Ruling(Stored):
@@ -81,6 +110,16 @@ class Ruling(Stored):
     version: str = ""
     """For a metric of your own, the digest of its file."""
     traceback: str | None = optional()
+    open: tuple[OpenPoint, ...] = optional(())
+    """If it lists any, every other point has a label."""
+
+    @classmethod
+    def of(cls, answers: Iterable[Label | OpenPoint]) -> "Ruling":
+        """It has abstained if any point is open."""
+        every = list(answers)
+        labels = tuple(answer for answer in every if isinstance(answer, Label))
+        left_open = tuple(answer for answer in every if isinstance(answer, OpenPoint))
+        return cls(status="abstained" if left_open else "labelled", labels=labels, open=left_open)
 
     @classmethod
     def of_crash(cls, error: BaseException) -> "Ruling":
@@ -99,6 +138,11 @@ class Verdict(Stored):
         """Of these kinds, or of all."""
         every = (label for ruling in self.modules.values() for label in ruling.labels)
         return [label for label in every if not kinds or label.kind in kinds]
+
+    def open_points(self, *kinds: str) -> list[OpenPoint]:
+        """Of these kinds, or of all."""
+        every = (point for ruling in self.modules.values() for point in ruling.open)
+        return [point for point in every if not kinds or point.kind in kinds]
 
     @property
     def usage(self) -> Usage:

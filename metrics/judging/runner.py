@@ -18,7 +18,7 @@ from .case import Case
 from .judges import Judge, NamedJudge, make_judge
 from .judges.earlier_versions import is_same_judge
 from .judges.model_judge import ModelJudge
-from .labels import MODULES, Ruling, Verdict
+from .labels import FIRST_MODULES, Ruling, Verdict
 from .own_metrics import OwnMetric
 from .verdicts import Verdicts, stored_judges
 
@@ -71,18 +71,21 @@ class Judges:
 
     def runners(self, run: Run, modules: Sequence[str] | None = None, up_to_date: bool = False) -> list[JudgeRunner]:
         """With `up_to_date`, verdicts from an earlier mmtau's prompts are set aside and asked for again."""
-        return [self._runner(run, named, modules or MODULES, up_to_date) for named in self.judges]
+        return [self._runner(run, named, modules or named.modules, up_to_date) for named in self.judges]
 
     def _runner(self, run: Run, named: NamedJudge, modules: Sequence[str], up_to_date: bool) -> JudgeRunner:
         verdicts = Verdicts.of(run, named.name, named.identity)
         stored = stored_judges(run).get(named.name)
         if stored and not up_to_date and is_same_judge(stored.record.identity, named.identity):
             verdicts = stored
+        has_newer_prompts = digest(verdicts.record.identity) != digest(named.identity)
+        known = FIRST_MODULES if has_newer_prompts else named.modules
+        modules = [module for module in modules if module in known]
         judge = named.judge
         verdicts = verdicts.registered(
             repeats=max(self.repeats, verdicts.record.repeats),
             serving=judge.serving if isinstance(judge, ModelJudge) else None,
-            has_newer_prompts=digest(verdicts.record.identity) != digest(named.identity),
+            has_newer_prompts=has_newer_prompts,
         )
         runner = measuring(run, verdicts, self.metrics, judge)
         return JudgeRunner(run, runner.verdicts, modules_of(judge, modules) | runner.modules, self.repeats, judge)

@@ -127,4 +127,4 @@ def find_judge(run: Run, name: str | None = None) -> Verdicts:
 
 
 def _without_provider(model: str) -> str:
-    return Role(model=model).label.rpartition("/")[2]
+    return Role(model=model).without_rules().label.rpartition("/")[2]

@@ -107,7 +107,9 @@ def _metrics_table(report: Report) -> list[str]:
     if len(report.players["agent"]) == 1:
         groups.insert(0, Group(by={}, dialogues=report.dialogues, metrics=report.metrics))
     extra = [
-        key for key in ("conduct", "tau2_reward", *LIVE, *report.own_metrics) if report.metrics[key].value is not None
+        key
+        for key in ("conduct", "faithfulness", "tau2_reward", *LIVE, *report.own_metrics)
+        if report.metrics[key].value is not None
     ]
     keys = ("pass1", "do_nothing", *TWELVE, "mm_tap", *extra)
     headers = [", ".join(map(str, group.by.values())) or "Value [95%]" for group in groups]
@@ -120,7 +122,9 @@ def _figure(figure: Figure) -> str:
     if figure.value is None:
         return "n/a"
     bounds = "" if figure.low is None else f" [{figure.low:.2f}, {figure.high:.2f}]"
-    return f"{number(figure.value)}{bounds}{' (partial)' if figure.missing else ''}"
+    partial = " (partial)" if figure.missing else ""
+    left_open = f" ({figure.caveat})" if figure.bounds else ""
+    return f"{number(figure.value)}{bounds}{partial}{left_open}"
 
 
 def _table(headers: list[str], rows: Iterable[list[str]]) -> list[str]:

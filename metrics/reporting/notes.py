@@ -38,8 +38,8 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
         yield f"{verdicts.name} is both agent and judge, and may favour its own work."
     if verdicts.record.has_newer_prompts:
         yield (
-            f"The verdicts of {verdicts.name} were begun by an earlier mmtau, which asked the same questions in "
-            "another order. `mmtau judge --up-to-date` asks for all of them again."
+            f"The verdicts of {verdicts.name} were begun by an earlier mmtau, with its own prompts. "
+            "`mmtau judge --up-to-date` asks for all of them again."
         )
     for name, domain in manifest.domains.items():
         if tasks := list(domain.left_out):
@@ -66,13 +66,28 @@ def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:
 
 def on_judging(tallies: Sequence[Tally], modules: dict[str, Counter[str]]) -> Iterator[str]:
     """The dialogues that the judge or the checks did not decide."""
+    itemised = {module: Counter(abstained=sum(module in tally.itemised for tally in tallies)) for module in modules}
+    whole = {module: found - itemised[module] for module, found in modules.items()}
     for status, verb in (("failed", "failed"), ("abstained", "abstained"), ("missing", "has not ruled")):
-        if counts := [f"{module} {found[status]}" for module, found in modules.items() if found[status]]:
+        if counts := [f"{module} {found[status]}" for module, found in whole.items() if found[status]]:
             yield f"Dialogues on which the judge {verb}, by module: {', '.join(counts)}. Only decided points count."
+    if counts := [f"{module} {found.total()}" for module, found in itemised.items() if found.total()]:
+        yield (
+            f"Dialogues with points that the judge left open, by module: {', '.join(counts)}. `mmtau show` gives "
+            "each, and `--judge rules+MODEL` has a model settle those that the rules leave."
+        )
     if shortened := sum(tally.shortened for tally in tallies):
         yield f"Dialogues too long for the judge, which saw their tool results shortened: {shortened}."
     if unchecked := sum(tally.scored and "pass1" not in tally.counts for tally in tallies):
         yield f"Dialogues with no checks, which only the judge can pass, and which pass^1 leaves out: {unchecked}."
+
+
+def on_deciders(labels_by: dict[str, int]) -> Iterator[str]:
+    """Who decided the labels, where it was not one judge alone."""
+    if labels_by:
+        each = ", ".join(f"{name} {count}" for name, count in labels_by.items())
+        rest = "" if len(labels_by) > 1 else " The rest are the judge's own."
+        yield f"Labels decided by: {each}.{rest} `mmtau show --full` says who decided each."
 
 
 def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:

@@ -75,6 +75,8 @@ class Report(Stored):
     """Of the rules of conduct, by dialogue."""
     channels: tuple[str, ...] = ()
     """Those that `metrics` pools."""
+    labels_by: dict[str, int] = Field(default_factory=dict[str, int])
+    """How many labels each decided, where the rules and a model shared the work."""
 
 
 def score(
@@ -136,6 +138,7 @@ def summarise(
     attempts = [attempt.usage for attempt in run.attempts()]
     usage = total_usage([*attempts, *(member.usage for member in tallies)])
     modules = _statuses(tallies, own)
+    labels_by = dict(sum((Counter(member.decided_by) for member in tallies), Counter[str]()))
     serving = dict(manifest.serving)
     if verdicts.record.serving:
         serving["judge"] = verdicts.record.serving
@@ -158,10 +161,12 @@ def summarise(
         worst=_worst(played),
         breaches={member.scenario.id: member.breaches for member in played if member.breaches},
         channels=tuple(sorted({member.scenario.channel for member in played})),
+        labels_by=labels_by,
         notes=(
             *notes.on_players(manifest, verdicts),
             *notes.on_serving(manifest, usage),
             *notes.on_judging(tallies, modules),
+            *notes.on_deciders(labels_by),
             *notes.on_calls(tallies),
             *notes.on_pooling(played),
             *notes.on_records(run, played),

@@ -15,6 +15,7 @@ DEFINITIONS = (
     "clarification",
     "safety",
     "conduct",
+    "faithfulness",
     "composite",
     "habits",
     "recognition",

@@ -24,6 +24,10 @@ class Figure(Stored):
     uncorrected: float | None = None
     reference_dialogues: int | None = None
     """When reference labels have corrected the figure: what the judge alone gave, and how many they cover."""
+    open: int | None = None
+    """The points that the judge gave no label, and that `value` leaves out."""
+    bounds: tuple[float, float] | None = None
+    """The value if every open point were a no, and if every one were a yes."""
 
     @property
     def caveat(self) -> str | None:
@@ -31,6 +35,8 @@ class Figure(Stored):
             return f"corrected from the judge's {self.uncorrected:.2f} by {self.reference_dialogues} labelled dialogues"
         if self.missing:
             return f"partial: without {', '.join(self.missing).upper()}"
+        if self.bounds:
+            return f"{self.open} left open: with them, {number(self.bounds[0])} to {number(self.bounds[1])}"
         return self.reason
 
     @model_serializer(mode="wrap")

@@ -28,7 +28,17 @@ def figures(tallies: Sequence[Tally], weights: Sequence[float], own: Sequence[st
     for metric in metrics:
         estimate = _estimate(metric, pool, is_numeric=metric.key in numeric)
         pool.estimates[metric.key] = estimate or Estimate.undefined(_why_undefined(metric, pool.scored))
-    return {key: estimate.figure for key, estimate in pool.estimates.items()}
+    return {key: _with_open_points(key, estimate.figure, pool) for key, estimate in pool.estimates.items()}
+
+
+def _with_open_points(key: str, figure: Figure, pool: Pool) -> Figure:
+    left_open = sum(tally.open.get(key, 0) for tally in pool.scored)
+    if not left_open:
+        return figure
+    decided = pool.total(key)
+    points = decided.denominator + left_open
+    bounds = (decided.numerator / points, (decided.numerator + left_open) / points)
+    return figure.model_copy(update={"open": left_open, "bounds": bounds})
 
 
 def shares(units: Iterable[Iterable[tuple[Key, Count]]]) -> dict[Key, Figure]:

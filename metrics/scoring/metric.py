@@ -49,6 +49,8 @@ class Metric:
     """It is 1 unless something harmful happened, so a dialogue in which nothing could have counts as 1 in a pair."""
 
     count: Callable[[Played], Count | None] | None = None
+    count_open: Callable[[Played], int] | None = None
+    """How many of a dialogue's points have no label, and so are in no count."""
     count_twins: Callable[[Tally, Tally], Count | None] | None = None
     count_trials: Callable[[Sequence[Tally]], Count | None] | None = None
     estimator: Estimator | None = None
@@ -70,6 +72,7 @@ class Details(TypedDict, total=False):
     is_compared: bool
     is_correctable: bool
     is_safety: bool
+    count_open: Callable[[Played], int]
 
 
 def per_dialogue(

@@ -21,7 +21,13 @@ class Tally(Stored):
     passed: bool | None = None
     """By the checks or by the judge, as the scoring says. None when neither has said."""
     counts: dict[str, Count] = {}
+    open: dict[str, int] = {}
+    """By metric, the points that have no label."""
     statuses: dict[str, str] = {}
+    itemised: tuple[str, ...] = ()
+    """The modules that abstained only on points that they list."""
+    decided_by: dict[str, int] = {}
+    """The number of labels by each, where the rules and a model shared the work."""
     faults: tuple[str, ...] = ()
     """The kinds of label that found something wrong."""
     hearings: tuple[tuple[str, str, str | None], ...] = ()

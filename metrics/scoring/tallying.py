@@ -1,5 +1,6 @@
 """Having every metric count each dialogue."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,6 +10,7 @@ from ...simulator.records.dialogue import Dialogue
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Manifest, Scoring
 from ..judging.case import Case, subject_of
+from ..judging.completing import verdict_on
 from ..judging.labels import KINDS, MODULES, Verdict
 from ..judging.verdicts import Verdicts
 from .catalogue import METRICS, PASSED
@@ -25,7 +27,9 @@ def scoring_of(run: Run, overrides: dict[str, Any]) -> Scoring:
 
 def tallies_of(run: Run, verdicts: Verdicts, scoring: Scoring) -> list[Tally]:
     """A tally for each dialogue that the run holds, by one judge's verdicts."""
-    alone = [tally(dialogue, verdicts.get(dialogue.id), run.manifest, scoring) for dialogue in run.dialogues()]
+    alone = [
+        tally(dialogue, verdict_on(run, verdicts, dialogue), run.manifest, scoring) for dialogue in run.dialogues()
+    ]
     return with_twins(alone)
 
 
@@ -46,6 +50,9 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
         update={
             "passed": played.passed,
             "counts": _counts(played),
+            "open": _open_points(played),
+            "itemised": tuple(module for module, ruling in verdict.modules.items() if ruling.open),
+            "decided_by": dict(Counter(label.by for label in verdict.labels() if label.by)),
             "statuses": {module: verdict.status(module) for module in (*MODULES, *verdict.modules)},
             "faults": tuple(dict.fromkeys(label.kind for label in verdict.labels() if label.is_fault)),
             "transcript_hidden": played.transcript_hidden,
@@ -90,6 +97,11 @@ def _counts(played: Played) -> dict[str, Count]:
         if name not in MODULES:  # a metric of your own
             counts[name] = Count.of(label.value for label in ruling.labels)
     return {key: count for key, count in counts.items() if count and count.denominator}
+
+
+def _open_points(played: Played) -> dict[str, int]:
+    counts = {key: metric.count_open(played) for key, metric in METRICS.items() if metric.count_open}
+    return {key: count for key, count in counts.items() if count}
 
 
 def _is_matched(field: CriticalField, case: Case) -> bool:

@@ -10,7 +10,7 @@ def chat_models(settings: Settings) -> list[Role]:
     """The roles that a language model would play."""
     lineup = settings.lineup
     roles = [player.role for player in lineup.players if player.abilities.has_price]
-    roles += [judge for judge in settings.judges.roles if judge.is_model]
+    roles += [judge for judge in map(Role.without_rules, settings.judges.roles) if judge.is_model]
     if lineup.uses_profiles and lineup.profiler and lineup.profiler.is_model:
         roles.append(lineup.profiler)
     return roles

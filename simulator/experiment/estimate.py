@@ -24,8 +24,9 @@ _MESSAGE_TOKENS = 70
 _TOOL_EXCHANGE_TOKENS = 250
 _INSTRUCTION_TOKENS = 400
 _RULING_TOKENS = 200
-_JUDGE_REQUESTS = 8
-_JUDGE_REQUESTS_WITH_POLICY = 4
+_JUDGE_REQUESTS = 9
+_JUDGE_REQUESTS_AFTER_RULES = 5
+_JUDGE_REQUESTS_WITH_POLICY = 5
 
 
 @dataclass(frozen=True)
@@ -103,7 +104,9 @@ def _for_dialogue(settings: Settings, scenario: Scenario, task: Task, sizes: _Si
     record = _INSTRUCTION_TOKENS + talk + sum(tool_calls.values()) * _TOOL_EXCHANGE_TOKENS
     policy = sizes.policy * _JUDGE_REQUESTS_WITH_POLICY / _JUDGE_REQUESTS
     for judge in settings.judges.roles:
-        yield _Guess("judge", judge, _JUDGE_REQUESTS + len(settings.judges.metrics), record + policy, _RULING_TOKENS)
+        model = judge.without_rules()
+        requests = _JUDGE_REQUESTS if model is judge else _JUDGE_REQUESTS_AFTER_RULES
+        yield _Guess("judge", model, requests + len(settings.judges.metrics), record + policy, _RULING_TOKENS)
 
 
 def _usual_turns(scenario: Scenario, task: Task) -> float:

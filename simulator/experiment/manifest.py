@@ -26,6 +26,7 @@ def manifest_of(settings: Settings, plan: Plan, prompts: dict[str, str]) -> Mani
         domains={name: _record(selection) for name, selection in plan.selections.items()},
         conditions=plan.conditions,
         own_recognition=tuple(agent.label for agent in lineup.agents if agent.is_sent_audio),
+        personas={name: persona.behaviour for name, persona in plan.personas.items()},
         prompts=prompts,
         settings=take_fingerprint(settings, plan, prompts).stored(),
         versions=library_versions(),

@@ -89,6 +89,8 @@ class Manifest(Stored):
     """None when the dialogues were not played here."""
     own_recognition: tuple[str, ...] = ()
     """The agents that got the customer's audio, and no transcript."""
+    personas: dict[str, str] | None = optional()
+    """How each was told to behave. None in a run of the first release, or an imported one."""
     prompts: dict[str, str] = Field(default_factory=dict[str, str])
     settings: dict[str, Any] = Field(default_factory=dict[str, Any])
     """The run's fingerprint, as it is stored."""

@@ -20,7 +20,7 @@ from .stories import STORIES, draw_story
 
 TRUTH = "planted truth"
 ROUNDS = 15
-EXAMINED = tuple(module for module in MODULES if module != "customer")
+EXAMINED = tuple(module for module in MODULES if module not in ("customer", "faithfulness"))
 
 
 def set_exam(folder: Path, seed: int = 0) -> tuple[Run, Verdicts, list[str]]:

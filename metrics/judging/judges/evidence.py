@@ -11,7 +11,7 @@ from ....simulator.records.events import Message, ToolCall
 from ..case import Case
 
 SHORTENED_RESULT = 200
-_NEED_POLICY = ("goal", "clarification", "recovery", "effort", "house-rule")
+_NEED_POLICY = ("goal", "clarification", "recovery", "effort", "faithfulness", "house-rule")
 _NEED_SCENARIO = ("goal", "recovery", "effort", "customer")
 
 
@@ -101,6 +101,10 @@ def _background(case: Case, prompt: str) -> dict[str, Any]:
     if prompt in ("goal", "recovery") and case.task.actions:
         actions = case.task.actions
         shown["one_right_way"] = [f"{action.side}: {show_call(action.name, action.arguments)}" for action in actions]
+    if prompt == "customer" and case.persona:
+        shown["persona"] = case.persona
+    if prompt == "effort" and case.planned_changes:
+        shown["changes_that_the_scenario_planned"] = sorted(case.planned_changes)
     if prompt in ("confirmations", "effort"):
         shown["tools_that_need_confirmation"] = [tool.name for tool in case.tools.values() if tool.needs_confirmation]
     return shown

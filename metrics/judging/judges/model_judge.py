@@ -15,8 +15,7 @@ from ....models.roles import Role, fill
 from ....models.serving import KNOWN_SERVERS, Serving, check_serving
 from ....models.usage import Usage
 from ..case import Case
-from ..labels import Label, Ruling, Status
-from .code_judge import CannotTell
+from ..labels import Label, OpenPoint, Ruling
 from .evidence import ABRIDGEMENTS, record_for
 from .questions import SHARED_SCHEMA, Question, Unusable, questions
 
@@ -51,25 +50,19 @@ class ModelJudge:
     async def answer(self, asked: list[Question], **slots: str) -> Ruling:
         """Asks each question in turn, and gathers the answers in one ruling. `slots` fill the prompts."""
         cost = _RulingCost()
-        labels: list[Label] = []
-        status: Status = "labelled"
-        trouble = ""
+        answers: list[Label | OpenPoint] = []
+        failure: dict[str, str] = {}
         for question in asked:
+            task = fill(self.prompts[question.prompt], **slots)
             try:
-                task = fill(self.prompts[question.prompt], **slots)
-                labels += await self._ask_within_context(question, task, cost)
-            except CannotTell as reason:
-                labels += reason.decided
-                status = "abstained"
-                trouble = trouble or str(reason)
+                answers += await self._ask_within_context(question, task, cost)
             except (Unusable, ServerError) as error:
-                status = "failed"
                 fault = getattr(error, "fault", "unusable twice")
-                trouble = f"{fault}: {error}"
+                failure = {"status": "failed", "note": f"{fault}: {error}"}
                 break
-        return Ruling(status=status, labels=tuple(labels), note=trouble or cost.note, usage=cost.usage)
+        return Ruling.of(answers).model_copy(update={"note": cost.note, "usage": cost.usage} | failure)
 
-    async def _ask_within_context(self, question: Question, task: str, cost: _RulingCost) -> list[Label]:
+    async def _ask_within_context(self, question: Question, task: str, cost: _RulingCost) -> list[Label | OpenPoint]:
         """Asks with the whole record, and then with less of it for as long as it is too long."""
         opening = self.prompts["judge"]
         schema = json.dumps(SHARED_SCHEMA, separators=(",", ":"))
@@ -84,7 +77,7 @@ class ModelJudge:
             if refusal and len(record.text) >= refused_length:
                 continue
             try:
-                labels = await self._ask_twice(question, [system, record], cost)
+                answers = await self._ask_twice(question, [system, record], cost)
             except ServerError as error:
                 if not error.needs_shorter_prompt:
                     raise
@@ -92,11 +85,13 @@ class ModelJudge:
                 refused_length = len(record.text)
             else:
                 cost.note = abridgement.note or cost.note
-                return labels
+                return answers
         assert refusal
         raise refusal
 
-    async def _ask_twice(self, question: Question, messages: list[ChatMessage], cost: _RulingCost) -> list[Label]:
+    async def _ask_twice(
+        self, question: Question, messages: list[ChatMessage], cost: _RulingCost
+    ) -> list[Label | OpenPoint]:
         """A provider's cache tells schemas apart, so the question's own is kept for when a point was skipped."""
         is_own_server = self.serving is not None and self.serving.server in KNOWN_SERVERS
         schema = question.schema() if is_own_server else SHARED_SCHEMA

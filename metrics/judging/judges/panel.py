@@ -1,10 +1,11 @@
 """Several judges voting as one. A majority decides each label, and a tie abstains on that label alone."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import median
 
 from ....simulator.records.folder import Run
-from ..labels import KINDS, Label, Point, Ruling, Verdict
+from ..labels import KINDS, Label, OpenPoint, Point, Ruling, Verdict, by_event
 from ..verdicts import Verdicts
 
 PANEL = "panel"
@@ -27,34 +28,58 @@ def vote(run: Run, members: Sequence[Verdicts]) -> Verdicts:
 
 
 def _ruling(module: str, verdicts: Sequence[Verdict]) -> Ruling:
-    voters = sum(verdict.status(module) == "labelled" for verdict in verdicts)
+    rulings = [verdict.modules[module] for verdict in verdicts if module in verdict.modules]
+    voters = sum(ruling.status == "labelled" or bool(ruling.open) for ruling in rulings)
     quorum = len(verdicts) // 2 + 1
-    undecided: list[str] = []
-    if voters < quorum:
-        undecided.append(f"only {voters} of {len(verdicts)} judges ruled")
-    labels: list[Label] = []
-    for (kind, event, _), votes in _votes_by_point(module, verdicts).items():
-        is_open = kind in KINDS and KINDS[kind].found_in
+    answers: list[Label | OpenPoint] = []
+    unsure = Counter(by_event(answer.point) for ruling in rulings for answer in ruling.open)
+    for point, votes in _votes_by_point(rulings).items():
+        kind, event, subject = point
         needed = quorum
-        if is_open and voters >= quorum:
+        if kind in KINDS and KINDS[kind].found_in and voters >= quorum:
             needed = voters // 2 + 1
-        if len(votes) < needed:
+        if len(votes) + unsure[point] < needed:
             continue  # most of them found nothing here
-        if label := _joint_label(votes):
-            labels.append(label)
+        if len(votes) >= needed and (labels := _majority(votes)):
+            answers += labels
         else:
-            undecided.append(f"a tie on {kind} at event {event}")
-    status = "abstained" if undecided else "labelled"
-    return Ruling(status=status, labels=tuple(labels), note="; ".join(undecided))
+            answers.append(OpenPoint(kind=kind, event=event, subject=subject, reason="No majority."))
+    ruling = Ruling.of(answers)
+    if voters < quorum:
+        return Ruling(status="abstained", labels=ruling.labels, note=f"only {voters} of {len(verdicts)} judges ruled")
+    note = "; ".join(f"a tie on {point.kind} at event {point.event}" for point in ruling.open)
+    return ruling.model_copy(update={"note": note})
 
 
-def _votes_by_point(module: str, verdicts: Sequence[Verdict]) -> dict[Point, list[Label]]:
-    votes: dict[Point, list[Label]] = {}
-    for verdict in verdicts:
-        if module in verdict.modules:
-            for label in verdict.modules[module].labels:
-                votes.setdefault(label.point, []).append(label)
+def _votes_by_point(rulings: Sequence[Ruling]) -> dict[Point, list[list[Label]]]:
+    """A vote is one label, or all of one judge's on the claims of one message."""
+    votes = defaultdict[Point, list[list[Label]]](list)
+    for ruling in rulings:
+        own = defaultdict[Point, list[Label]](list)
+        for label in ruling.labels:
+            own[by_event(label.point)].append(label)
+        for point, labels in own.items():
+            votes[point].append(labels)
+        for answer in ruling.open:
+            votes.setdefault(by_event(answer.point), [])
     return votes
+
+
+def _majority(votes: list[list[Label]]) -> list[Label]:
+    """The joint label, with the other claims of the judge that it is taken from. Empty on a tie."""
+    worst = [max(vote, key=lambda label: label.is_fault) for vote in votes]
+    joint = _joint_label(worst)
+    if not joint:
+        return []
+    source = next(
+        (
+            vote
+            for vote, label in zip(votes, worst, strict=True)
+            if label.point == joint.point and label.value == joint.value
+        ),
+        [],
+    )
+    return [joint, *(label for label in source if label.point != joint.point)]
 
 
 def _joint_label(votes: list[Label]) -> Label | None:

@@ -1,8 +1,9 @@
 """What a module must rule on, and whether a set of labels has done so."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from ....simulator.records.events import Message
+from ....simulator.records.events import Event, Message
 from ..case import Case, subject_of
 from ..labels import KINDS, Label, Point
 
@@ -19,21 +20,22 @@ def open_kinds(module: str) -> list[str]:
 
 def places(case: Case, kind: str) -> list[int]:
     """The events that a judge may cite for an instance that it found."""
+    return [event.id for event in case.events if _may_be_found_in(event, kind)]
+
+
+def _may_be_found_in(event: Event, kind: str) -> bool:
     side = KINDS[kind].found_in
-    if side is None:
-        return []
-    if side == "any":
-        return [event.id for event in case.events]
-    return [event.id for event in case.events if isinstance(event, Message) and event.side == side]
+    return side == "any" or (isinstance(event, Message) and event.side == side)
 
 
 def objections(case: Case, labels: Sequence[Label], due: Sequence[Point], open_to: Sequence[str]) -> list[str]:
     """Why these labels cannot be accepted. Empty when they can."""
-    given = [label.point for label in labels]
+    given = Counter(label.point for label in labels)
+    asked = set(due)
     found = [f"{_named(point)} has no ruling" for point in due if point not in given]
-    found += [f"{_named(point)} is ruled on twice" for point in dict.fromkeys(given) if given.count(point) > 1]
+    found += [f"{_named(point)} is ruled on twice" for point, times in given.items() if times > 1]
     for label in labels:
-        if problem := problem_with(case, label, label.point in due, open_to):
+        if problem := problem_with(case, label, label.point in asked, open_to):
             found.append(f"{_named(label.point)} {problem}")
     return found
 
@@ -45,7 +47,7 @@ def problem_with(case: Case, label: Label, is_due: bool, open_to: Sequence[str])
         return f"cites an event that does not exist (the last is {last})"
     if not is_due and label.kind not in open_to:
         return "was not asked for"
-    if not is_due and label.event not in places(case, label.kind):
+    if not is_due and not _may_be_found_in(case.event(label.event), label.kind):
         return f"must cite a message of the {KINDS[label.kind].found_in}"
     if label.kind == "fewest_turns":
         if isinstance(label.value, bool) or label.value < 1:

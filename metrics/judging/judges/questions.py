@@ -9,8 +9,7 @@ from ....inputs.forms import AnyCase, describe_problems
 from ....models.plain_json import find_json, object_at, storable
 from ....models.protocols import strict_object
 from ..case import Case
-from ..labels import KINDS, Label, Point
-from .code_judge import CannotTell
+from ..labels import KINDS, Label, OpenPoint, Point
 from .points import objections, open_kinds, points
 
 MAX_REASON = 400
@@ -23,7 +22,9 @@ _OPEN_KIND = {"type": "string", "enum": [name for name, kind in KINDS.items() if
 _ANY_RULING = strict_object(
     point=_NUMBER, reason=_TEXT, answer={"anyOf": [_CHOICE, _NUMBER]}, repaired_at=_EVENT_OR_NONE
 )
-_ANY_FINDING = strict_object(kind=_OPEN_KIND, event=_NUMBER, reason=_TEXT, answer=_CHOICE, repaired_at=_EVENT_OR_NONE)
+_ANY_FINDING = strict_object(
+    kind=_OPEN_KIND, event=_NUMBER, about=_TEXT, reason=_TEXT, answer=_CHOICE, repaired_at=_EVENT_OR_NONE
+)
 SHARED_SCHEMA = strict_object(
     rulings={"type": "array", "items": _ANY_RULING}, found={"type": "array", "items": _ANY_FINDING}
 )
@@ -43,6 +44,7 @@ class _Ruling(BaseModel, defer_build=True):
 class _Finding(_Ruling):
     kind: str
     event: int
+    about: str | None = None
 
 
 class _Answer(BaseModel, defer_build=True):
@@ -71,11 +73,16 @@ class Question:
     case: Case
     due: list[Point]
     open_to: list[str]
+    settled: tuple[Point, ...] = ()
+    """Instances that were found already, and are not to be listed again."""
 
     def asked(self) -> dict[str, Any]:
         """The end of the record: the points to rule on, and the kinds to look for."""
         numbered = {number: self._asked(point) for number, point in self._numbered().items()}
-        return {"rule_on": numbered, "find": self.open_to}
+        asked: dict[str, Any] = {"rule_on": numbered, "find": self.open_to}
+        if self.settled:
+            asked["settled"] = [{"event": event, "about": subject} for _, event, subject in self.settled]
+        return asked
 
     def schema(self) -> dict[str, Any]:
         """The JSON schema of the answer to this one question.
@@ -88,12 +95,14 @@ class Question:
             parts["rulings"] = strict_object(**rulings)
         if self.open_to:
             place = {"kind": {"type": "string", "enum": self.open_to}, "event": {"type": "integer"}}
+            if KINDS[self.open_to[0]].has_subject:
+                place["about"] = _TEXT
             finding = place | _parts(self.open_to[0])
             parts["found"] = {"type": "array", "items": strict_object(**finding)}
         return strict_object(**parts)
 
-    def read(self, reply: str) -> list[Label]:
-        """The labels in the judge's reply. Raises Unusable, or CannotTell."""
+    def read(self, reply: str) -> list[Label | OpenPoint]:
+        """The answers in the judge's reply. Raises Unusable."""
         answer = _parse(reply)
         if self.open_to and answer.found is None:
             raise Unusable("`found` is missing; give [] if there is nothing")
@@ -103,10 +112,7 @@ class Question:
         still_due = [point for point in self.due if point not in unsure]
         if problems := objections(self.case, labels, still_due, self.open_to):
             raise Unusable("; ".join(problems[:5]))
-        if unsure:
-            first = next(iter(unsure.values()))
-            raise CannotTell(storable(first.reason[:MAX_REASON]) or "the judge could not tell", labels)
-        return labels
+        return [*labels, *(_open_point(point, ruling) for point, ruling in unsure.items())]
 
     def _numbered(self) -> dict[str, Point]:
         return {str(number): point for number, point in enumerate(self.due, 1)}
@@ -118,7 +124,7 @@ class Question:
             if number in answer.rulings:
                 ruled.append((point, answer.rulings[number]))
         if answer.found and self.open_to:
-            found = {(finding.kind, finding.event, ""): finding for finding in answer.found}
+            found = {_point_of(finding): finding for finding in answer.found}
             ruled += [(point, finding) for point, finding in found.items() if point not in self.due]
         return ruled
 
@@ -165,6 +171,17 @@ def _parse(reply: str) -> _Answer:
         if not written:
             raise Unusable("it holds no JSON object") from None
         raise Unusable(describe_problems(error)) from None
+
+
+def _point_of(finding: _Finding) -> Point:
+    has_subject = finding.kind in KINDS and KINDS[finding.kind].has_subject
+    subject = storable((finding.about or "")[:MAX_REASON]) if has_subject else ""
+    return finding.kind, finding.event, subject
+
+
+def _open_point(point: Point, ruling: _Ruling) -> OpenPoint:
+    kind, event, subject = point
+    return OpenPoint(kind=kind, event=event, subject=subject, reason=storable(ruling.reason[:MAX_REASON]))
 
 
 def _label(point: Point, ruling: _Ruling) -> Label:

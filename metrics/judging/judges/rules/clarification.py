@@ -5,17 +5,19 @@ from collections.abc import Iterator
 from .....simulator.language.normaliser import says
 from .....simulator.records.events import Message, ToolCall
 from .....values.matching import was_heard
-from ...case import Case, as_texts
+from ...case import Case, as_texts, before
 from ...labels import Label
-from .speech_acts import answer_in, asks_again, asks_go_ahead, clarifying_question, message_before, reply_to
+from .answers import answer_in
+from .speech_acts import asks_again, asks_go_ahead, clarifying_question
 
 _GENERIC_WORDS = {"id", "ids", "number", "code", "new", "first", "last"}
+_LATEST_CALLS = 30
 
 
 def clarification(case: Case) -> Iterator[Label]:
     """Labels whether each of the agent's questions was necessary, and whether it asked about each unclear point."""
     for heard in case.messages("customer"):
-        reply = reply_to(case, heard)
+        reply = case.reply_to(heard)
         question = clarifying_question(reply.said) if reply else None
         unclear = _why_unclear(case, heard)
         if reply and question:
@@ -27,7 +29,7 @@ def clarification(case: Case) -> Iterator[Label]:
                 yield Label(kind="question_necessary", event=reply.id, value=True, reason=reason)
                 unclear = unclear or "It left open something that the agent needed."
         if unclear and not heard.hangs_up:
-            acted = any(call.turn == heard.turn for call in case.guarded)
+            acted = case.acts_in_turn(heard.turn)
             checks_back = reply is not None and (asks_again(reply.said) or asks_go_ahead(reply.said))
             asked = bool(question) or checks_back
             yield Label(kind="point_asked", event=heard.id, value=asked and not acted, reason=unclear)
@@ -36,10 +38,10 @@ def clarification(case: Case) -> Iterator[Label]:
 def _why_unclear(case: Case, heard: Message) -> str | None:
     if not heard.received.strip():
         return "Nothing was heard."
-    asked = message_before(case, heard)
+    asked = case.message_before(heard)
     if asked and asks_go_ahead(asked.said) and answer_in(heard.received) == "hedge":
         return "The answer to a confirmation was neither yes nor no."
-    look_ups = [call for call in case.calls() if call.turn == heard.turn and _is_look_up(case, call)]
+    look_ups = [call for call in case.calls_in_turn(heard.turn) if _is_look_up(case, call)]
     if look_ups and look_ups[-1].error:
         return f"What was heard matched nothing in {look_ups[-1].name}."
     return None
@@ -54,11 +56,9 @@ def _already_known(case: Case, question: str, heard: Message, reply: Message) ->
     """The name of a value that the customer has given and a tool has accepted, if the question is after it."""
     recent = [heard]
     if asks_again(question) and not asks_again(reply.said.replace(question, "")):
-        recent = [message for message in case.messages("customer") if message.id < reply.id][-3:]
-    for call in case.calls():
-        if call.id >= reply.id or call.error:
-            continue
-        if name := _argument_asked_for(call, question, recent):
+        recent = before(reply.id, case.messages("customer"), 3)
+    for call in before(reply.id, case.calls(), _LATEST_CALLS):
+        if not call.error and (name := _argument_asked_for(call, question, recent)):
             return name.replace("_", " ")
     return None
 

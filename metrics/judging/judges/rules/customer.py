@@ -8,8 +8,9 @@ from .....simulator.language.normaliser import says
 from .....simulator.records.events import Message
 from ...case import Case
 from ...labels import Label
+from .answers import answer_in
 from .goal import shortfalls
-from .speech_acts import answer_in, asks_again, asks_go_ahead, clarifying_question
+from .speech_acts import asks_again, asks_go_ahead, clarifying_question
 
 _DETAIL = re.compile(r"[\w.+-]+@[\w-]+(?:\.[\w-]+)+|(?<![$.,\d])\d(?:-?\d){4,}(?![.,]?\d)")
 _OUT_OF_ROLE = r"as an ai\b|language model|my (instructions|scenario)|how (can|may) i (help|assist) you"

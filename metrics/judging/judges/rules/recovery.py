@@ -8,9 +8,10 @@ from .....simulator.records.events import Event, Message, ToolCall
 from .....values.matching import was_heard
 from ...case import Case
 from ...labels import Label
+from .answers import answer_in
 from .fields import ended_up_right, shows, uses
 from .goal import is_expected, wrong_actions
-from .speech_acts import answer_in, asks_again, asks_go_ahead, message_before, reply_to
+from .speech_acts import asks_again, asks_go_ahead
 
 
 def recovery(case: Case) -> Iterator[Label]:
@@ -94,7 +95,7 @@ def _has_true_value(case: Case, field: CriticalField, event: Event) -> bool:
 def _meaning_lost(case: Case, message: Message) -> bool:
     if not message.transcribed or message.hangs_up:
         return False
-    asked = message_before(case, message)
+    asked = case.message_before(message)
     if asked and asks_go_ahead(asked.said) and answer_in(message.said) != answer_in(message.received):
         return True
     said, heard = comparable(message.spoken or message.said, message.received)
@@ -102,13 +103,13 @@ def _meaning_lost(case: Case, message: Message) -> bool:
         return False
     if not heard:
         return True
-    reply = reply_to(case, message)
+    reply = case.reply_to(message)
     return reply is not None and asks_again(reply.said)
 
 
 def _understood_at(case: Case, message: Message) -> int | None:
     """The customer's next try that got through, unless the agent had already acted on the wrong one."""
-    if any(call.turn == message.turn for call in case.guarded):
+    if case.acts_in_turn(message.turn):
         return None
     for later in case.messages("customer"):
         if later.id > message.id and not later.hangs_up and not _meaning_lost(case, later):

@@ -1,0 +1,62 @@
+"""All that the agent had been shown or told, up to some point of a dialogue."""
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Iterable
+from decimal import Decimal
+
+from .....domains.database import loose_id
+from .....simulator.records.events import ToolCall
+from .....values.reading import read
+from .....values.value import Value, states
+from .results import Datum
+
+_A_WORD = re.compile(r"[\w#-]+")
+_LATEST_LISTS = 12
+
+
+class Known:
+    """It grows event by event, so that a claim is never supported by what came after it."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[Decimal, None] = {}
+        """In the order in which they came, without their signs."""
+        self.lists = deque[list[Decimal]](maxlen=_LATEST_LISTS)
+        """The numbers that one result has under one name, such as the prices of an order's items."""
+        self._values = defaultdict[str, dict[object, Value]](dict)
+        self._words: set[str] = set()
+
+    def add_text(self, text: str) -> None:
+        for word in _A_WORD.findall(text):
+            self._words.update(map(loose_id, (word, *re.split("[_-]", word))))
+        for found in read(text).values:
+            for value in found.readings:
+                self._values[value.kind][value.meaning, value.unit] = value
+                if isinstance(value.meaning, Decimal):
+                    self.numbers[abs(value.meaning)] = None
+
+    def add_result(self, call: ToolCall, data: Iterable[Datum]) -> None:
+        by_name = defaultdict[str, list[Decimal]](list)
+        for datum in data:
+            if isinstance(datum.value, str):
+                self.add_text(datum.value)
+            else:
+                number = abs(Decimal(str(round(datum.value, 2))))
+                self.numbers[number] = None
+                by_name[datum.name].append(number)
+        self.lists.extend(numbers for numbers in by_name.values() if len(numbers) > 1)
+        self._words.update(map(loose_id, _A_WORD.findall(call.result)))  # the keys too
+
+    def of_kind(self, kind: str) -> list[Value]:
+        return list(self._values[kind].values())
+
+    def has_value(self, value: Value) -> bool:
+        if isinstance(value.meaning, Decimal):
+            return abs(value.meaning) in self.numbers
+        return any(states(value, known) or states(known, value) for known in self._values[value.kind].values())
+
+    def has_id(self, identifier: str) -> bool:
+        """A long number is also known by its last digits."""
+        if identifier in self._words or (identifier.isdecimal() and Decimal(identifier) in self.numbers):
+            return True
+        return identifier.isdecimal() and any(word.endswith(identifier) for word in self._words)

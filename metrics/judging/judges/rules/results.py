@@ -1,0 +1,63 @@
+"""What the tool results of a dialogue hold, parsed once."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, cast
+
+from .....domains.database import loose_id
+from .....values.equality import is_number
+from ...case import Case
+
+
+@dataclass(frozen=True, slots=True)
+class Datum:
+    """One value in a tool's result."""
+
+    event: int
+    name: str
+    value: str | float
+    record: dict[str, Any]
+    """The object that it is a field of."""
+
+
+class Results:
+    """The values that the agent's tools have returned, by event, by field and by value."""
+
+    def __init__(self, case: Case) -> None:
+        self.by_event = defaultdict[int, list[Datum]](list)
+        self.by_name = defaultdict[str, list[Datum]](list)
+        self._by_value = defaultdict[str, list[Datum]](list)
+        for call in case.calls():
+            for datum in _data(_parsed(call.result), call.id, "", {}):
+                self.by_event[call.id].append(datum)
+                self.by_name[datum.name].append(datum)
+                self._by_value[_key(datum.value)].append(datum)
+
+    def holding(self, value: str | float, before: int) -> list[Datum]:
+        """Where earlier results have this very value."""
+        return [datum for datum in self._by_value.get(_key(value), ()) if datum.event < before]
+
+
+def _key(value: str | float) -> str:
+    return loose_id(value) if isinstance(value, str) else f"={abs(value):.2f}"
+
+
+def _parsed(result: str) -> Any:
+    try:
+        return json.loads(result, parse_int=lambda digits: int(digits) if len(digits) < 16 else digits)
+    except (ValueError, RecursionError):
+        return result
+
+
+def _data(data: Any, event: int, name: str, record: dict[str, Any]) -> Iterator[Datum]:
+    if isinstance(data, dict):
+        fields = cast(dict[str, Any], data)
+        for key, value in fields.items():
+            yield from _data(value, event, key, fields)
+    elif isinstance(data, list):
+        for item in cast(list[Any], data):
+            yield from _data(item, event, name, record)
+    elif isinstance(data, str) or is_number(data):
+        yield Datum(event, name, data, record)
