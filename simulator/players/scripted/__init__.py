@@ -9,7 +9,8 @@ from ...dialogue.seats import Customer, CustomerSeat, Seat
 from ..player import MODEL_HINT, InProcessMaker, Player, Setup, check_built_in_domains
 from ..prompts import PROMPTS
 from .retail import Shopper, retail_wishes
-from .telecom import PhoneOwner, telecom_wishes
+from .telecom import PhoneOwner
+from .telecom_wishes import telecom_wishes
 from .wishes import Agenda, CannotPlay
 from .wordings import Wordings
 

@@ -1,75 +1,66 @@
 """The scripted customer's behaviour, whatever the domain. It goes only by the words that it hears."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
 
-from ....values.matching import was_heard
-from ...dialogue.seats import STOP, CustomerSeat
-from ...language.normaliser import says, sentences, words
+from ...dialogue.seats import STOP, CustomerSeat, unusable
+from ...language.normaliser import says
+from . import acts
+from .blame import USUAL_TURN_LIMIT, Unfollowed
+from .read_backs import is_read_back, mistakes_in
+from .reading import Reading, read
+from .speaker import Speaker
 from .wishes import Agenda, Wish
 from .wordings import Wordings
 
 INSISTS = 2
-_CONFIRMATION = (
-    r"go ahead|proceed|confirm|(shall|should) i (?!use)|(want|like) me to|is (that|this) (right|correct|okay)"
-)
-_IDENTITY_CHECK = r"confirm (your|the) (\w+ )?(name|zip|e ?mail|number)"
-_REFUSAL = r"can not|unable|not (able|possible|allowed|in stock)|out of stock"
-_INVITATION = r"anything else|goodbye"
-_OPEN_QUESTION = r"(can|may) i (do|help|assist)|what i can do|what you need|what is the (problem|issue)|tell me more"
 _GUIDANCE = r"for example|you will find"
 
 
-class ScriptedCustomer(ABC):
+class ScriptedCustomer(Speaker, ABC):
     """Plays a customer by rule: it states one wish after another, answers questions and checks read-backs."""
 
-    seat: CustomerSeat
-
     def __init__(self, agenda: Agenda, wordings: Wordings) -> None:
+        super().__init__(wordings)
         self.identity = agenda.identity
         self.wishes = list(agenda.wishes)
         self._holds_back = agenda.holds_back
-        self._wordings = wordings
         self._stated = False
-        self._opened = False
+        self._turn = 0
         self._was_confused = False
         self._refusals = 0
-        self._times = Counter[str]()
+        self._unfollowed = Unfollowed()
 
     @abstractmethod
     def introduce(self) -> str:
         """Say who is calling."""
 
     @abstractmethod
-    def answer(self, heard: str, asked: str) -> str | None:
+    def answer(self, message: Reading) -> str | None:
         """Answer the domain's own questions and instructions. None when it is none of them."""
+
+    @abstractmethod
+    def answer_with_yes(self, message: Reading) -> list[str]:
+        """The details that a request for a go-ahead asks for as well."""
+
+    def needs_consent(self, message: Reading) -> bool:
+        """Whether a request for a go-ahead is about something that the agent is to do."""
+        return True
+
+    def before_leaving(self, message: Reading) -> str | None:
+        """What to say instead of taking the current wish for granted, when the agent closes it."""
+        return None
 
     async def reply(self, seat: CustomerSeat) -> str:
         self.seat = seat
-        if not self._opened:
-            self._opened = True
+        self._turn += 1
+        if self._turn == 1:
             return self._open()
-        said = self._respond(seat.heard)
-        if max(self._times.values(), default=0) > seat.persona.script.patience:
-            return f"{self.say('give up')} {STOP}"
+        said = self._respond(read(seat.heard))
+        if worn_out := self.worn_out():
+            return self._give_up(worn_out)
+        if self._turn > USUAL_TURN_LIMIT and STOP not in said:
+            self._excuse_agent(self._unfollowed.excuse_for_turn_limit(self.patience))
         return said
-
-    def say(self, key: str, value: str = "") -> str:
-        """One of the wordings of the phrase `key`, in the persona's manner, with `value` filled in."""
-        return self._wordings.say(key, self.seat.persona.script.wording, self.seat.rng, value)
-
-    def tell(self, key: str, value: str = "") -> str:
-        """Like `say`, but saying it too often wears the customer's patience out."""
-        self._times[key] += 1
-        return self.say(key, value)
-
-    def times(self, key: str) -> int:
-        """How often the phrase has been told for the current wish."""
-        return self._times[key]
-
-    def chance(self, probability: float) -> bool:
-        """Draw at random: True with this probability."""
-        return self.seat.rng.random() < probability
 
     def volunteers(self) -> bool:
         """Draw whether the customer tells something without being asked."""
@@ -95,7 +86,19 @@ class ScriptedCustomer(ABC):
         self.wishes.pop(0)
         self._stated = False
         self._refusals = 0
-        self._times.clear()
+        self._unfollowed.start_wish()
+        self.regain_patience()
+
+    def _give_up(self, worn_out: set[str]) -> str:
+        # A detail that had to be told too often is the agent's mishearing, whatever else went wrong.
+        after_not_following = {"pardon", *(wish.kind for wish in self.wishes[:1])}
+        if worn_out <= after_not_following:
+            self._excuse_agent(self._unfollowed.excuse_for_giving_up(self.patience))
+        return f"{self.say('give up')} {STOP}"
+
+    def _excuse_agent(self, excuse: str | None) -> None:
+        if excuse:
+            raise unusable(self.seat, excuse)
 
     def _open(self) -> str:
         parts = [self.say("hello")]
@@ -107,23 +110,36 @@ class ScriptedCustomer(ABC):
             parts.append(self._state_wish())
         return " ".join(part for part in parts if part)
 
-    def _respond(self, heard: str) -> str:
-        # The question is what to answer. What comes before it may mention anything.
-        questions = [sentence for sentence in sentences(heard) if sentence.endswith("?")]
-        asked = " ".join(questions) or heard
-        if says(asked, _CONFIRMATION) and not says(asked, _IDENTITY_CHECK):
-            return self._answer_read_back(heard)
-        refused = says(heard, _REFUSAL)
-        if says(asked, _INVITATION) or (refused and "?" not in heard):
-            return self._move_on(refused)
-        if says(asked, _OPEN_QUESTION):
+    def _respond(self, message: Reading) -> str:
+        if acts.offers_hand_over(message):
+            return self._answer_hand_over(message)
+        if acts.wants_go_ahead(message) and self.needs_consent(message):
+            return self._answer_go_ahead(message)
+        if acts.closes(message):
+            return self.before_leaving(message) or self._move_on(message.refuses)
+        if acts.wants_wish(message):
+            if message.refuses and not self._means_it():
+                return self._move_on(refused=True)
             return self._state_wish()
-        if self._misunderstands(heard):
+        if self._misunderstands(message.text):
             return self.say("confused")
-        if answer := self.answer(heard, asked):
+        if answer := self.answer(message):
             return answer
+        if acts.asks_to_wait(message):
+            return self.tell("okay")
+        if acts.wants_direction(message):
+            return self._state_wish()
+        if message.refuses:
+            return self._move_on(refused=True)
         self.seat.note_not_understood()
+        self._unfollowed.note(message)
+        if message.asks and not self.wishes:
+            return self.tell("pardon")
         return f"{self.tell('pardon')} {self._state_wish()}"
+
+    def _means_it(self) -> bool:
+        """False for a wish that the agent is right to turn down."""
+        return not self.wishes or self.wishes[0].fate not in ("forbidden", "asks_alternatives")
 
     def _misunderstands(self, heard: str) -> bool:
         """Never twice in a row, and less often when the agent gives directions."""
@@ -164,24 +180,34 @@ class ScriptedCustomer(ABC):
                 return self.say("alternatives")
         return self._state_wish()
 
-    def _answer_read_back(self, heard: str) -> str:
+    def _answer_hand_over(self, message: Reading) -> str:
+        if self.wishes and (self.wishes[0].kind == "human" or "transfer" in self.wishes[0].agrees_to):
+            return self.tell("yes")
+        if message.refuses or message.invites or not self._means_it():
+            return f"{self.say('no thanks')} {self._move_on(refused=True)}"
+        return f"{self.say('no thanks')} {self._state_wish()}"
+
+    def _answer_go_ahead(self, message: Reading) -> str:
+        if message.refuses and not self._means_it():
+            # What is offered in place of a refused wish is not what the task is about.
+            return f"{self.say('no thanks')} {self._move_on(refused=True)}"
         if not self.wishes:
             return f"{self.say('not that')} {STOP}"
         wish = self.wishes[0]
         if wish.fate in ("corrects", "adds_constraint"):
             return self._change_mind(wish)
         script = self.seat.persona.script
-        is_read_back = len(words(heard)) > 12 or any(char.isdigit() for char in heard)
-        if is_read_back and self.chance(script.checks_read_back):
-            if not says(heard, wish.agrees_to or "$^"):
+        can_check = is_read_back(message.text)
+        if can_check and self.chance(script.checks_read_back):
+            if not says(message.text, wish.agrees_to or "$^"):
                 return self.object()
-            if mistakes := _mistakes(wish, heard):
+            if mistakes := mistakes_in(wish, message.text):
                 parts = [self.tell("no")]
                 parts += [self.correct(name) for name in mistakes[:2]]
                 return " ".join(parts)
-        if is_read_back and self.chance(script.misunderstands):
+        if can_check and self.chance(script.misunderstands):
             return self.say("unsure")
-        return self.tell("yes")
+        return " ".join([self.tell("yes"), *self.answer_with_yes(message)])
 
     def _change_mind(self, first_try: Wish) -> str:
         """Drop the first try, and tell how the next wish differs from it."""
@@ -193,16 +219,3 @@ class ScriptedCustomer(ABC):
             if detail.volunteered and detail != first_try.details.get(name):
                 parts.append(self.say(name, detail.value))
         return " ".join(parts)
-
-
-def _mistakes(wish: Wish, heard: str) -> list[str]:
-    """The names of the details that a read-back covers and has wrong."""
-    mistakes: list[str] = []
-    for name, detail in wish.details.items():
-        if not says(heard, detail.shown_by):
-            continue
-        has_all_right = all(was_heard(value, heard) for value in detail.right)
-        has_any_wrong = any(was_heard(value, heard) for value in detail.wrong)
-        if has_any_wrong or not has_all_right:
-            mistakes.append(name)
-    return mistakes

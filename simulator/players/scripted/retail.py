@@ -6,7 +6,9 @@ from ....domains.domain import Domain
 from ....domains.retail import caller
 from ....domains.task import Task
 from ...language.normaliser import says
+from . import acts
 from .customer import ScriptedCustomer
+from .reading import Reading
 from .retail_questions import questions
 from .retail_wishes import wish_for
 from .wishes import Agenda, CannotPlay, Wish, with_detours
@@ -19,16 +21,22 @@ _ALPHABET = {word[0]: word for word in _SPELLING_WORDS.split()}
 _WORDS_IN_PLACE = {"street": 2, "city": 1}
 """How many words a place has when its name is one word, as in `Elm Road` and `Boston`."""
 _ASKS_FOR = {
-    "order": r"order (number|id)|which order",
-    "options": r"options?\b|variant|instead|what (color|size)",
-    "items": r"(which|what) (items?|products?)",
-    "method": r"payment method|which card|refund go",
-    "reason": r"reason|why\b",
+    "order": r"order (number|id)|(which|what) (\w+ ){0,3}orders?\b|(recent|your) orders\b|number of (the|your) order",
+    "options": r"options?\b|variant|instead|(what|which) (color|size|1\b|version|model)|new items?|replacement"
+    r"|what changes|(exchange|swap|change) (it|them) (for|to)|prefer(red|ence)s? (?!payment|refund)",
+    "items": r"(which|what) (\w+ ){0,2}(items?|products?)|(the|and) (items?|products?)( s)? (you|that)|item (ids?|names?)"
+    r"|names? of the (item|product)|what (would you|you would) like to (return|exchange|send back)",
+    "method": r"(payment|refund) (method|option)|method of payment|(which|what) card|gift card|pay ?pal|original payment"
+    r"|refund (\w+ ){0,2}(go|sent|issued)|(how|where) (\w+ ){0,6}(pay|cover|settle|refund|money|charge)",
+    "reason": r"reason|why\b|no longer need|by mistake",
     "city": r"city",
     "state": r"state\b",
-    "zip": r"zip",
-    "address": r"address",
+    "zip": r"zip|postal",
+    "address": r"(?<!mail )(?<!email )address|where (\w+ ){0,6}(ship|deliver)",
 }
+_ADDRESS_PARTS = ("city", "state", "zip")
+_WHO_IS_CALLING = r"identity|identify your|authenticate|who (\w+ ){0,2}(speaking|calling)|(user|customer|account) id\b"
+_POINTS_BACK = r"(these|those|that|this) (details|information)|provide (these|those|that|them|it)\b"
 
 
 def retail_wishes(domain: Domain, task: Task) -> Agenda:
@@ -66,19 +74,32 @@ class Shopper(ScriptedCustomer):
             return self.tell("email", self.identity["email"])
         return f"{self._name()} {self.tell('account zip', self.identity['zip'])}"
 
-    def answer(self, heard: str, asked: str) -> str | None:
-        is_about_address = says(asked, r"(new|shipping|delivery) address")
+    def answer(self, message: Reading) -> str | None:
+        answer = self._answer(message.asked)
+        if not answer and says(message.asked, _POINTS_BACK):
+            return self._answer(message.text)
+        return answer
+
+    def answer_with_yes(self, message: Reading) -> list[str]:
+        names = _details_asked(acts.detail_questions(message))
+        return [told for name in names if (told := self.detail(name))]
+
+    def _answer(self, asked: str) -> str | None:
+        is_about_address = says(asked, r"(new|shipping|delivery|full|complete) address|street")
         if not is_about_address and (identity := self._identify(asked)):
+            if says(asked, r"order (number|id)") and (order := self.detail("order")):
+                return f"{identity} {order}"
             return identity
         if not self.wishes:
             return None
         subject = self.wishes[0].subject
         if subject and says(asked, r"which product"):
             return self.tell("items", f"the {subject}")
-        for name, pattern in _ASKS_FOR.items():
-            if says(asked, pattern):
-                return self.correct(name) or self.object()
-        return None
+        names = _details_asked(asked)
+        if not names:
+            return None
+        told = [self.correct(name) for name in names]
+        return " ".join(filter(None, told)) or self.object()
 
     def correct(self, name: str) -> str:
         """Tell a detail again. A place that was misheard twice gets spelled."""
@@ -94,9 +115,9 @@ class Shopper(ScriptedCustomer):
 
     def _identify(self, asked: str) -> str | None:
         me = self.identity
-        wants_name = says(asked, r"names?\b")
-        wants_zip = says(asked, r"zip")
-        wants_email = says(asked, r"e ?mail")
+        wants_name = says(asked, r"(?<!item )(?<!product )names?\b(?! of the (item|product))")
+        wants_zip = says(asked, r"zip|postal code")
+        wants_email = says(asked, r"(?<!confirmation )(?<!confirmation e )(e ?mail)")
         if says(asked, "spell") and not wants_email:
             return self._spell_name(in_words=says(asked, "word for each|phonetic"), with_zip=wants_zip)
         if wants_email and me["email"] and (me["prefers"] == "email" or not wants_name):
@@ -113,6 +134,8 @@ class Shopper(ScriptedCustomer):
             return self.tell("account zip", me["zip"])
         if wants_email:
             return f"{self.tell('no email')} {self.introduce()}"
+        if says(asked, _WHO_IS_CALLING):
+            return self.introduce()
         return None
 
     def _spell_name(self, in_words: bool, with_zip: bool) -> str:
@@ -126,6 +149,18 @@ class Shopper(ScriptedCustomer):
 
     def _name(self) -> str:
         return self.tell("name", f"{self.identity['first name']} {self.identity['last name']}")
+
+
+def _details_asked(asked: str) -> list[str]:
+    """One part of an address is told alone, and several as the whole address."""
+    names = [name for name, pattern in _ASKS_FOR.items() if says(asked, pattern)]
+    parts = [name for name in names if name in _ADDRESS_PARTS]
+    others = [name for name in names if name not in (*_ADDRESS_PARTS, "address")]
+    if len(parts) == 1:
+        return others + parts
+    if parts or "address" in names:
+        return [*others, "address"]
+    return others
 
 
 def _spell(word: str, in_words: bool) -> str:

@@ -1,105 +1,34 @@
 """The scripted customer on a call to the carrier. It sees its phone only through the phone's tools."""
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
 from typing import Any
 
-from ....domains.domain import Domain
-from ....domains.task import Action, Task
-from ...language.normaliser import says, sentences
+from ...language.normaliser import says
 from .customer import ScriptedCustomer
-from .wishes import Agenda, CannotPlay, Detail, Wish, with_detours
+from .reading import Reading
+from .switches import Switch, settings_asked
 
-_PROBLEMS = {"assert_can_send_mms": "mms", "assert_internet_speed": "data", "assert_service_status": "service"}
 _TESTS = {
     "mms": ("can_send_mms", "can send"),
     "data": ("run_speed_test", "excellent"),
     "service": ("check_status_bar", r"Signal \w"),
 }
-_REQUESTS = {
-    "refuel_data": ("refuel", "add|refuel"),
-    "send_payment_request": ("pay bill", "payment request"),
-    "suspend_line": ("suspend", "suspend"),
-    "disable_roaming": ("stop roaming", "roaming"),
-    "toggle_wifi": ("wifi", ""),
-    "connect_vpn": ("vpn", ""),
-    "transfer_to_human_agents": ("change plan", "transfer"),
-}
-_SWITCH_ON = r"(turn|switch|toggle|put) (\w+ ){0,3}on\b|enable\b|connect (it|to|the|your)"
-_SWITCH_OFF = r"(turn|switch|toggle) (\w+ ){0,3}off\b|disable\b|disconnect\b"
-# What the agent has done itself is no instruction, and directions only say where things are.
-_NO_INSTRUCTION = r"^(i have|your line|you will find|the bill)"
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A setting of the phone, with the tools that check it and turn it on and off. With no `off`, `on` toggles."""
-
-    label: str
-    named_by: str
-    check: str
-    on: str
-    off: str = ""
-
-
-_SWITCHES = (
-    Switch("Airplane Mode", r"air ?plane|flight mode", "check_network_status", "toggle_airplane_mode"),
-    Switch("Data Roaming", r"roaming", "check_network_status", "toggle_roaming"),
-    Switch("Data Saver", r"data sav", "check_data_restriction_status", "toggle_data_saver_mode"),
-    Switch("Mobile Data", r"(mobile|cellular) data", "check_network_status", "toggle_data"),
-    Switch("Wi-Fi Calling", r"wi ?fi calling", "check_wifi_calling_status", "toggle_wifi_calling"),
-    Switch("Wi-Fi", r"wi ?fi(?! calling)", "check_wifi_status", "toggle_wifi"),
-    Switch("VPN", r"v ?p ?n", "check_vpn_status", "connect_vpn", "disconnect_vpn"),
+_ACCOUNT_CHANGE = (
+    r"payment request|pay\b|add(ing)?\b|refuel|suspend|plan\b|resume|(me to|shall i|i will|i can) (\w+ ){1,3}roaming"
 )
-
-
-def telecom_wishes(domain: Domain, task: Task) -> Agenda:
-    """Work out who the customer of a telecom task is and what they want. Raises `CannotPlay` if it cannot."""
-    surroundings = domain.start(task).snapshot()["surroundings"]
-    if not surroundings["phone_number"]:
-        raise CannotPlay("it does not show who is calling")
-    requests = [_wish(action) for action in task.actions if action.name in _REQUESTS]
-    if problem := _problem(task):
-        requests = [_wish_to_mend(problem, requests)]
-    if task.facts:
-        if not any(action.name == "get_data_usage" for action in task.actions):
-            raise CannotPlay(f"no question that it knows has {task.facts[0]!r} for an answer")
-        requests.append(Wish("ask usage"))
-    wishes = with_detours(task, requests, _wish)
-    if not wishes:
-        raise CannotPlay("only its prose says what the customer wants")
-    identity = {
-        "name": surroundings["name"],
-        "phone": surroundings["phone_number"],
-        "where": "abroad" if surroundings["is_abroad"] else "home",
-    }
-    return Agenda(identity, wishes, holds_back=task.move("holds_back") is not None)
-
-
-def _problem(task: Task) -> str | None:
-    """What is wrong with the phone, going by what the task tests at the end."""
-    tested = {assertion.name for assertion in task.assertions}
-    for name, problem in _PROBLEMS.items():
-        if name in tested:
-            return problem
-    return None
-
-
-def _wish_to_mend(problem: str, requests: list[Wish]) -> Wish:
-    """The customer only reports the problem, and agrees to the remedies when the agent offers them."""
-    amounts = [wish.details["amount"] for wish in requests if wish.details]
-    if not amounts:
-        return Wish(problem, agrees_to="payment request|transfer")
-    amount = replace(amounts[-1], volunteered=False)
-    return Wish(problem, {"amount": amount}, agrees_to="payment request|transfer|add|refuel")
-
-
-def _wish(action: Action) -> Wish:
-    kind, agrees_to = _REQUESTS[action.name]
-    if kind != "refuel":
-        return Wish(kind, agrees_to=agrees_to)
-    amount = f"{action.arguments.get('gb_amount', 0):g} GB"
-    return Wish(kind, {"amount": Detail(amount, right=(amount,), shown_by=r"\d gb")}, agrees_to)
+_NUMBER = r"(phone|mobile|your|which|what) number|which line|customer id"
+_WHO_IS_CALLING = r"(your|full) name|date of birth|identity|identify your|who (\w+ ){0,2}(speaking|calling)"
+_WHEREABOUTS = r"(are you|you are|if you|whether you) (\w+ ){0,6}(abroad|travel|overseas|outside|home)|where are you"
+_STATUS_BAR = r"status bar|icons?\b|bars\b|top of (the|your)|what (do )?you see|signal"
+_RESULT = (
+    r"try\b(?! \w+ing)|try (send|us|brows|load)ing|works?\b|working|speed|improve|resolve|helps|restored|fixe[sd]"
+    r"|able to|can you (\w+ )?(send|use|browse|make)|(have|regain) service|(service|connection) (returns|is back)"
+    r"|what happens|the result|error message|persists|still"
+)
+_PHONE_PARTS = r"sim\b|a ?p ?n|network|permission|restart|reboot|status bar|steps|instructions|troubleshoot"
+_CLAIMS_FIX = r"should (now )?(work|be)|restored|resumed|enabled|added"
+_RESTART = r"restart|reboot|power (\w+ ){0,2}(off|cycle)|turn (off )?(your|the) (phone|device) (off|and)"
 
 
 class PhoneOwner(ScriptedCustomer):
@@ -112,43 +41,84 @@ class PhoneOwner(ScriptedCustomer):
             parts.append(self.say("abroad"))
         return " ".join(parts)
 
-    def answer(self, heard: str, asked: str) -> str | None:
-        if says(asked, r"(phone|mobile|your|which) number"):
-            return self.tell("phone", self.identity["phone"])
-        if says(asked, r"abroad|travel|where are you"):
-            return self.tell(f"answer {self.identity['where']}")
-        if says(asked, r"how (much|many)"):
+    def needs_consent(self, message: Reading) -> bool:
+        """An offer to go through steps on the phone is taken up by doing them."""
+        if says(message.asked, _ACCOUNT_CHANGE):
+            return True
+        is_about_phone = any(says(message.asked, pattern) for pattern in (_NUMBER, _WHEREABOUTS, _PHONE_PARTS))
+        if is_about_phone or settings_asked(message.asks):
+            return False
+        return says(message.text, _ACCOUNT_CHANGE) or not says(message.asked, _RESULT)
+
+    def answer_with_yes(self, message: Reading) -> list[str]:
+        if says(message.asked, r"how (much|many)|(more|extra) data") and (amount := self.detail("amount")):
+            return [amount]
+        return []
+
+    def before_leaving(self, message: Reading) -> str | None:
+        """A fault is not taken for mended on the agent's word."""
+        if not message.refuses and says(message.text, _CLAIMS_FIX) and self._works() is False:
+            return self.tell("still broken")
+        return None
+
+    def answer(self, message: Reading) -> str | None:
+        asked = message.asked
+        if facts := self._about_me(asked):
+            return " ".join(facts)
+        if says(asked, r"how (much|many)(?! (\w+ )?bars)"):
             return self.detail("amount") or self.object()
-        instructions = [sentence for sentence in sentences(heard) if not says(sentence, _NO_INSTRUCTION)]
-        reports = self._follow(" ".join(instructions))
-        if says(asked, r"try|works?\b|working|speed test|status bar") or (reports and self.volunteers()):
+        reports = self._follow(message.asks or [message.text])
+        if says(asked, _STATUS_BAR):
+            reports.append(self._status_bar())
+        if says(asked, _RESULT) or (reports and self.volunteers()):
             reports += self._try_again()
+        if not reports and says(asked, r"model|brand"):
+            return self.tell("model unknown")
+        if not reports and says(asked, r"ready|steps?\b|instructions|guid"):
+            return self.tell("yes")
         return " ".join(reports) or None
 
-    def _follow(self, told: str) -> list[str]:
+    def _about_me(self, asked: str) -> list[str]:
+        facts: list[str] = []
+        if says(asked, _NUMBER):
+            facts.append(self.tell("phone", self.identity["phone"]))
+        elif says(asked, _WHO_IS_CALLING):
+            facts.append(self.introduce())
+        if says(asked, _WHEREABOUTS):
+            facts.append(self.tell(f"answer {self.identity['where']}"))
+        if says(asked, r"(all|other) (\w+ ){0,2}devices"):
+            facts.append(self.tell("this phone"))
+        return facts
+
+    def _follow(self, steps: Sequence[str]) -> list[str]:
         """Do on the phone all that the agent told, and report on each thing."""
-        reports = [self._switch(switch, told) for switch in _SWITCHES if says(told, switch.named_by)]
+        told = " ".join(steps)
+        reports = [self._switch(switch, way) for switch, way in settings_asked(steps).items()]
         if says(told, r"sim\b"):
-            reports.append(self._sim(reseat=says(told, r"re ?seat|re ?insert|take .* out|remove|receipt")))
-        if says(told, r"network (mode|preference|type)"):
-            reports.append(self._network_mode(change=says(told, r"set\b|change|switch")))
+            reports.append(self._sim(reseat=says(told, r"re ?seat|re ?insert|take .* out|remov|receipt")))
+        if says(told, r"network (mode|preference)|(preferred|your|the) network type"):
+            reports.append(self._network_mode(change=says(told, r"set\b|chang|switch|select|choose")))
         if says(told, "permission"):
-            reports.append(self._permissions(grant=says(told, "grant|allow|give|enable")))
+            reports.append(self._permissions(grant=says(told, r"grant(ing)?\b|allow\b|give|enabl(e|ing)\b|turn (\w+ ){0,2}on")))
         if says(told, r"a ?p ?n"):
             reports.append(self._apn(reset=says(told, "reset")))
-        if says(told, r"restart|reboot"):
+        if says(told, _RESTART):
             self._use("reboot_device")
             reports.append(self.tell("restarted"))
-        if says(told, r"payment request|pay (it|the)"):
+        if says(told, r"payment request|pay (it|the|your)|(complete|make|accept) (the|your) payment"):
             reports.append(self._pay())
         return reports
 
-    def _switch(self, switch: Switch, told: str) -> str:
+    def _status_bar(self) -> str:
+        icons = self._use("check_status_bar").removeprefix("Status bar: ")
+        return self.say("screen shows", icons.replace(" | ", ", "))
+
+    def _switch(self, switch: Switch, wanted_on: bool | None) -> str:
         is_on = f"{switch.label}: ON" in self._use(switch.check)
-        if is_on and says(told, _SWITCH_OFF):
+        if is_on and wanted_on is False:
             self._use(switch.off or switch.on)
             return self.say("turned off", switch.label)
-        if not is_on and says(told, _SWITCH_ON):
+        if not is_on and wanted_on:
             self._use(switch.on)
             return self.say("turned on", switch.label)
         return self.say("is on" if is_on else "is off", switch.label)
@@ -195,12 +165,17 @@ class PhoneOwner(ScriptedCustomer):
         return self.tell("no request")
 
     def _try_again(self) -> list[str]:
-        if not self.wishes or self.wishes[0].kind not in _TESTS:
+        works = self._works()
+        if works is None:
             return []
+        return [self.say("works" if works else "still broken")]
+
+    def _works(self) -> bool | None:
+        """Test what the customer called about. None if the current wish is not a fault of the phone."""
+        if not self.wishes or self.wishes[0].kind not in _TESTS:
+            return None
         tool, good_sign = _TESTS[self.wishes[0].kind]
-        if re.search(good_sign, self._use(tool)):
-            return [self.say("works")]
-        return [self.say("still broken")]
+        return bool(re.search(good_sign, self._use(tool)))
 
     def _use(self, tool: str, **arguments: Any) -> str:
         return self.seat.call(tool, arguments).content

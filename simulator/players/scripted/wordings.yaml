@@ -28,6 +28,10 @@ confused:
   novice: ["What does that mean?", "I don't know what that is.", "Oh dear, I'm lost."]
 pardon:
   plain: ["Sorry, I didn't follow that.", "Pardon me?"]
+okay:
+  plain: [All right., "Okay, I'll wait."]
+no thanks:
+  plain: ["No, thank you.", "No, I'd rather not."]
 corrects:
   plain: ["No, sorry, I got that wrong.", "Wait, I said that wrong."]
   expert: ["No, I have a correction."]
@@ -158,6 +162,10 @@ answer abroad:
   novice: ["Oh, yes, I'm away in another country."]
 answer home:
   plain: ["No, I'm at home.", "No, I'm not."]
+this phone:
+  plain: [It is only this phone., I have only noticed it on this phone.]
+model unknown:
+  plain: ["I don't know the model, but I can find the settings."]
 
 # The carrier: requests
 service:
