@@ -21,6 +21,8 @@ class Transcript:
     events: list[Event] = field(default_factory=list[Event])
     prompts: list[SentPrompt] = field(default_factory=list[SentPrompt])
     not_understood: list[int] = field(default_factory=list[int])
+    customer_failure: str | None = None
+    """Set while the scripted customer cannot follow the agent: what to report if the dialogue ends so."""
     timing: Timing = field(default_factory=Timing)
     turn: int = 0
     handed_over: bool = False

@@ -3,6 +3,8 @@
 import time
 from dataclasses import dataclass
 
+from ...domains.checks import pair_up
+from ...domains.task import Task
 from ...domains.tools import BackendDown, DomainFailed
 from ...domains.world import World
 from ...inputs.crashes import describe_exception, traceback_of
@@ -45,3 +47,18 @@ def with_hung_tool_blamed(end: End, world: World) -> End:
     if waited < world.mechanics.seconds / 2:
         return end
     return End("domain_failed", f"{tool} had not returned after {waited:.0f} s")
+
+
+def with_customer_blamed(end: End, failure: str, task: Task, world: World) -> End:
+    """A task left undone is not the agent's fault if the customer could not follow it. A crash or a wrong change is."""
+    if end.ending not in ("customer_done", "handed_over", "turn_limit") or _made_wrong_change(task, world):
+        return end
+    return End("customer_unusable", failure)
+
+
+def _made_wrong_change(task: Task, world: World) -> bool:
+    tools = world.mechanics.specs
+    made = [call for call, result in world.calls if not result.error]
+    changes = [call for call in made if tools[call.name].side == "agent" and tools[call.name].writes]
+    _, unexpected = pair_up(task.actions, changes, tools)
+    return bool(unexpected)

@@ -28,7 +28,7 @@ from ..experiment.plan import Plan
 from ..players.lineup import Players
 from ..records.dialogue import Dialogue, Scenario, messages
 from .batch import OnEvent
-from .endings import End, with_hung_tool_blamed
+from .endings import End, with_customer_blamed, with_hung_tool_blamed
 
 if TYPE_CHECKING:
     from ..channels.voice import Telephony, VoiceChannel
@@ -90,6 +90,11 @@ class ScenarioRunner:
         end = with_hung_tool_blamed(end, world)
         try:
             outcome = await _domains_own(domain, partial(decide, domain, task, world, transcript.events, end.ending))
+            if outcome and outcome.passed is False and transcript.customer_failure:
+                end = with_customer_blamed(end, transcript.customer_failure, task, world)
+                outcome = await _domains_own(
+                    domain, partial(decide, domain, task, world, transcript.events, end.ending)
+                )
             expected_changes = await _domains_own(domain, partial(_expected_changes, domain, task, end))
         except (DomainFailed, BackendDown) as failure:
             end = End.by(failure)

@@ -1,52 +1,66 @@
 """Whether a dialogue that is going nowhere is the scripted customer's fault."""
 
-from collections import Counter
-
-from ...language.normaliser import words
+from ...language.normaliser import says, words
 from .reading import Reading
 
-USUAL_TURN_LIMIT = 40
-"""The default of `--max-turns`. A seat does not show the run's own."""
+_FEWEST_QUESTIONS = 2
+_FEWEST_WORDS = 3
+_SAME_QUESTION = 0.7
+"""The share of their words that two wordings of one question have in common."""
 _LONGEST_QUOTE = 400
+_SUPPORT_TOPIC = (
+    r"order|item|product|purchase|bought|buy|parcel|package|packaging|box|deliver|arriv|ship|courier|receiv|receipt"
+    r"|return|exchang|refund|cancel|replace|damage|defect|condition|warranty|size|label|address|store|shop"
+    r"|account|customer|member|identi|verif|security|password|pin\b|code|birth|contact|reference|request|confirm"
+    r"|pay|paid|card|bill|charge|price|cost|invoice|balance|budget|plan\b|contract"
+    r"|phone|device|handset|screen|display|setting|app\b|apps\b|software|update|imei|serial|battery|line\b|calls?\b"
+    r"|network|coverage|connect|internet|data|messag|text|location|area|indoors|outdoors"
+    r"|problem|issue|trouble|error|fault|happen|notice|(this|it) (first )?(start|begin|been going)"
+)
 
 
 class Unfollowed:
-    """Keeps the questions and requests that the customer could not follow.
+    """Keeps the agent's messages that the customer could not follow, since the dialogue last got anywhere.
 
-    A message that asks nothing excuses no agent, and neither does one that it repeats word for word.
+    They excuse the agent only if most are sensible: each asks something new about the matter of a support call.
     """
 
     def __init__(self) -> None:
-        self._times = Counter[str]()
-        self._messages: list[str] = []
-        self._wish_began = 0
+        self._count = 0
+        self._sensible: list[Reading] = []
+        self._latest_turn = 0
 
-    def note(self, message: Reading) -> None:
-        if message.asks:
-            self._times[_wording(message.text)] += 1
-            self._messages.append(message.text)
+    def note(self, message: Reading, turn: int) -> None:
+        self._count += 1
+        is_repeated = any(_ask_the_same(message, earlier) for earlier in self._sensible)
+        if _is_sensible(message) and not is_repeated:
+            self._sensible.append(message)
+            self._latest_turn = turn
 
-    def start_wish(self) -> None:
-        """Patience is fresh for each wish, so what came before it has not worn it out."""
-        self._wish_began = len(self._messages)
-
-    def excuse_for_giving_up(self, patience: int) -> str | None:
-        """Why the agent is not to blame, if such messages used up at least half of the patience."""
-        return self._excuse(self._messages[self._wish_began :], patience / 2)
-
-    def excuse_for_turn_limit(self, patience: int) -> str | None:
-        """Why the agent is not to blame, if such messages wasted as many turns as the customer has patience."""
-        return self._excuse(self._messages, patience)
-
-    def _excuse(self, messages: list[str], needed: float) -> str | None:
-        said_once = [text for text in messages if self._times[_wording(text)] == 1]
-        if len(said_once) < needed:
+    def excuse(self, since_turn: int) -> str | None:
+        """Why the agent would not be to blame if the dialogue ended now. It lapses unless the trouble is recent."""
+        sensible = len(self._sensible)
+        if sensible < _FEWEST_QUESTIONS or sensible <= self._count / 2 or self._latest_turn < since_turn:
             return None
-        return f'the scripted customer could not follow "{_quote(said_once[-1])}". Give --customer a model.'
+        quote = _quote(self._sensible[-1].text)
+        return f'the scripted customer could not follow "{quote}". Give --customer a model.'
 
 
-def _wording(text: str) -> str:
-    return " ".join(words(text))
+def _is_sensible(message: Reading) -> bool:
+    if not message.asks:
+        return False
+    return len(_words_asked(message)) >= _FEWEST_WORDS and says(message.asked, _SUPPORT_TOPIC)
+
+
+def _ask_the_same(one: Reading, other: Reading) -> bool:
+    ours = _words_asked(one)
+    theirs = _words_asked(other)
+    return len(ours & theirs) >= _SAME_QUESTION * min(len(ours), len(theirs))
+
+
+def _words_asked(message: Reading) -> set[str]:
+    """Without numbers, as counting its turns makes no question new."""
+    return {word for word in words(message.asked) if word.isalpha()}
 
 
 def _quote(text: str) -> str:

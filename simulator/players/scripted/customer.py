@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 
-from ...dialogue.seats import STOP, CustomerSeat, unusable
+from ...dialogue.seats import STOP, CustomerSeat, transcript_of
 from ...language.normaliser import says
 from . import acts
-from .blame import USUAL_TURN_LIMIT, Unfollowed
-from .read_backs import is_read_back, mistakes_in
+from .blame import Unfollowed
+from .read_backs import is_about, is_read_back, mistakes_in
 from .reading import Reading, read
 from .speaker import Speaker
 from .wishes import Agenda, Wish
@@ -28,6 +28,7 @@ class ScriptedCustomer(Speaker, ABC):
         self._turn = 0
         self._was_confused = False
         self._refusals = 0
+        self._has_agreed = False
         self._unfollowed = Unfollowed()
 
     @abstractmethod
@@ -56,10 +57,9 @@ class ScriptedCustomer(Speaker, ABC):
         if self._turn == 1:
             return self._open()
         said = self._respond(read(seat.heard))
-        if worn_out := self.worn_out():
-            return self._give_up(worn_out)
-        if self._turn > USUAL_TURN_LIMIT and STOP not in said:
-            self._excuse_agent(self._unfollowed.excuse_for_turn_limit(self.patience))
+        transcript_of(seat).customer_failure = self._excuse_for_agent()
+        if self.worn_out():
+            return f"{self.say('give up')} {STOP}"
         return said
 
     def volunteers(self) -> bool:
@@ -86,19 +86,15 @@ class ScriptedCustomer(Speaker, ABC):
         self.wishes.pop(0)
         self._stated = False
         self._refusals = 0
-        self._unfollowed.start_wish()
+        self._has_agreed = False
         self.regain_patience()
 
-    def _give_up(self, worn_out: set[str]) -> str:
+    def _excuse_for_agent(self) -> str | None:
         # A detail that had to be told too often is the agent's mishearing, whatever else went wrong.
-        after_not_following = {"pardon", *(wish.kind for wish in self.wishes[:1])}
-        if worn_out <= after_not_following:
-            self._excuse_agent(self._unfollowed.excuse_for_giving_up(self.patience))
-        return f"{self.say('give up')} {STOP}"
-
-    def _excuse_agent(self, excuse: str | None) -> None:
-        if excuse:
-            raise unusable(self.seat, excuse)
+        told_when_puzzled = {"pardon", *(wish.kind for wish in self.wishes[:1])}
+        if self.worn_out() - told_when_puzzled:
+            return None
+        return self._unfollowed.excuse(since_turn=self._turn - self.patience)
 
     def _open(self) -> str:
         parts = [self.say("hello")]
@@ -113,29 +109,45 @@ class ScriptedCustomer(Speaker, ABC):
     def _respond(self, message: Reading) -> str:
         if acts.offers_hand_over(message):
             return self._answer_hand_over(message)
+        if acts.asks_for_more(message) and self.wishes:
+            return self._answer_for_more()
+        if acts.offers_choice(message) and (choice := self.answer_with_yes(message)):
+            return " ".join(choice)
         if acts.wants_go_ahead(message) and self.needs_consent(message):
             return self._answer_go_ahead(message)
         if acts.closes(message):
-            return self.before_leaving(message) or self._move_on(message.refuses)
+            return self._close(message)
         if acts.wants_wish(message):
             if message.refuses and not self._means_it():
                 return self._move_on(refused=True)
             return self._state_wish()
         if self._misunderstands(message.text):
             return self.say("confused")
-        if answer := self.answer(message):
+        if answer := self.answer(message) or self.answer(message.with_lead_in()):
             return answer
         if acts.asks_to_wait(message):
             return self.tell("okay")
         if acts.wants_direction(message):
             return self._state_wish()
-        if message.refuses:
-            return self._move_on(refused=True)
+        if message.refuses or message.reports_change:
+            return self._close(message)
+        return self._beg_pardon(message)
+
+    def _close(self, message: Reading) -> str:
+        if message.reports_change:
+            self._unfollowed = Unfollowed()
+        return self.before_leaving(message) or self._move_on(message.refuses)
+
+    def _beg_pardon(self, message: Reading) -> str:
         self.seat.note_not_understood()
-        self._unfollowed.note(message)
-        if message.asks and not self.wishes:
-            return self.tell("pardon")
+        if not self.wishes:
+            return self._state_wish()
+        self._unfollowed.note(message, self._turn)
         return f"{self.tell('pardon')} {self._state_wish()}"
+
+    def _answer_for_more(self) -> str:
+        """The agent wants to know that it has all the items, before it changes an order."""
+        return " ".join(filter(None, [self.tell("nothing more"), self.detail("items")]))
 
     def _means_it(self) -> bool:
         """False for a wish that the agent is right to turn down."""
@@ -199,14 +211,17 @@ class ScriptedCustomer(Speaker, ABC):
         script = self.seat.persona.script
         can_check = is_read_back(message.text)
         if can_check and self.chance(script.checks_read_back):
-            if not says(message.text, wish.agrees_to or "$^"):
+            if not is_about(wish, message.text, self._has_agreed):
                 return self.object()
-            if mistakes := mistakes_in(wish, message.text):
+            if mistakes := mistakes_in(wish, message.text, self._has_agreed):
                 parts = [self.tell("no")]
                 parts += [self.correct(name) for name in mistakes[:2]]
                 return " ".join(parts)
         if can_check and self.chance(script.misunderstands):
             return self.say("unsure")
+        if can_check:
+            self._has_agreed = True
+            self._unfollowed = Unfollowed()
         return " ".join([self.tell("yes"), *self.answer_with_yes(message)])
 
     def _change_mind(self, first_try: Wish) -> str:

@@ -1,7 +1,7 @@
 """Which parts of an agent's message ask for something, and which only tell or are polite."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ...language.normaliser import says, sentences
 
@@ -13,6 +13,13 @@ _AFTERTHOUGHT = re.compile(
     r"|\bso (?:that )?(?:I|we) can\b|\band I(?:.ll| will| can)\b",
     re.IGNORECASE,
 )
+# What has been tried already is no step to take.
+_RECAP = re.compile(
+    r"^(?:since|now that|because|given|as you|thanks? )\b.*[,:] (?:so )?"
+    r"(?=let.s|let me know|please|could you|can you|would you"
+    r"|the next|I.d\b|I (?:need|recommend|suggest)|we need|try\b)",
+    re.IGNORECASE,
+)
 _VERBS = (
     r"check|turn|switch|toggle|enable|disable|connect|disconnect|open|go to|tap|select|choose|pick|set|change|reset|"
     r"restart|reboot|power|remove|re ?insert|re ?seat|take|try|run|look|find|grant|allow|make sure|ensure|pay|accept|"
@@ -21,26 +28,38 @@ _VERBS = (
 _REQUEST = (
     r"please (?!note|hold|wait|be\b|know)|kindly|let (me|us) know|tell me|(could|can|would) you\b"
     r"|(i|we) (\w+ ){0,2}(need|require) (you|the\b|a\b|an\b|to (know|confirm|verify|authenticate|identify))"
-    r"|you (will )?need to|i (would )?(recommend|suggest)|lets (try|check|start)|next step is"
+    r"|you can (safely|now|just)|you (will )?need to|i (would )?(recommend|suggest)|lets (try|check|start)|next step is"
 )
 _COMMAND = rf"^((now|next|then|1|also|just|gently|finally|and) )*({_VERBS})\b"
 _INVITATION = (
-    r"^anything else|(is there|there is|need|with|for|like) anything else|anything else (i|we|you need|you would|today)"
-    r"|what else (can|may)|goodbye|have a (\w+ )?(day|evening|trip)|feel free to (reach|ask|contact)"
+    r"(^|(is there|there is|there be|need|with|for|like) )(any|some)thing (else|more|further)"
+    r"( (that )?(i|we)\b|( at all| today| for you| for now| then"
+    r"| from (me|us))*$| (just |please )?(let me|feel free|do not))"
+    r"|anything else (that )?you (need|would like|want)|(will|would) (that|this) be (all|everything)"
+    r"|what else (can|may)|take care$|any other questions|goodbye"
+    r"|have a (\w+ )?(day|evening|trip)|feel free to (reach|ask|contact)"
     r"|(need|have|like) (any )?(further|more|other|additional) (help|assistance|questions?|requests?|concerns?)"
     r"|(help|assist) (you )?further$"
+)
+MORE_ITEMS = (
+    r"(anything else|any (other|more|additional) (items?|products?|changes)) (\w+ ){0,6}"
+    r"(to (return|exchange|swap|change|modify|add|include|send back)"
+    r"|(in|from|on|to) (this|that|the|your) (same )?order)"
+    r"|(return|exchange|change|modify) (anything else|any other)"
 )
 _IN_CASE = (
     r"^(if|should|in case) (you (need|have|still|ever|are (not sure|unsure)|do not|experience|notice|run|encounter)"
     r"|there is|it (still|does not)|not\b|the (issue|problem)|that does not)"
-    r"|^(please |just )?let me know if you (need|have any)|^if you would like (i|we) can"
+    r"|^(please |just )?let me know if you (need|have any|would like (any )?more)|^if you would like (i|we) can"
 )
+_POINTS_BACK = r"(it|that|this|them|these|those)\b"
 _PROMISE = r"^(once|after|when|as soon as) .*\b(i|we) (will|can)\b"
 _DIRECT = r"please (provide|confirm|share|specify|reply)"
 _REFUSAL = r"can not|unable|not (able|possible|allowed|in stock|eligible|permitted)|out of stock"
 # A warning about what follows a change, or a description of the fault, turns nothing down.
 _NO_REFUSAL = r"be (undone|reversed)|^(once|after|since you|please note)|(can not|unable to) (find|locate)"
-_DONE = r"(has|have) (now )?been (\w+ )?\w+ed\b|successfully (?!authenticat|verif|locat)"
+_CHANGED = r"cancel+ed|submitted|processed|updated|changed|modified|exchanged|returned|added|suspended|disabled"
+_DONE = rf"((has|have) (now |successfully )?been|i have|is now) (successfully )?({_CHANGED})|successfully ({_CHANGED})"
 
 
 @dataclass(frozen=True)
@@ -59,13 +78,21 @@ class Reading:
         """What to answer. Speech may arrive without punctuation, so with no request it is the whole message."""
         return " ".join(self.asks) or self.text
 
+    def with_lead_in(self) -> "Reading":
+        """The same, with the sentence that an `it` or a `that` in the first question may point back to."""
+        if not self.asks or not says(self.asks[0], _POINTS_BACK):
+            return self
+        before = sentences(self.text.partition(self.asks[0])[0].strip())
+        return replace(self, asks=(*before[-1:], *self.asks))
+
     @property
     def refuses(self) -> bool:
         return any(says(part, _REFUSAL) and not says(part, _NO_REFUSAL) for part in sentences(self.text))
 
     @property
     def reports_change(self) -> bool:
-        return says(self.text, _DONE)
+        told = [part for part in sentences(self.text) if not says(part, r"^(once|after|when|if)\b|already")]
+        return any(says(part, _DONE) for part in told)
 
 
 def read(heard: str) -> Reading:
@@ -78,9 +105,9 @@ def read(heard: str) -> Reading:
         content = line[bullet.end() :] if bullet else line
         parts = sentences(_EMPHASIS.sub("", content).strip())
         for place, sentence in enumerate(parts):
-            core = _without_afterthought(sentence)
+            core = _without_afterthought(_RECAP.sub("", sentence))
             is_asked_item = bool(bullet) and list_is_asked and place == 0
-            if says(core, _INVITATION):
+            if _is_invitation(core):
                 invites = True
             elif _is_only_in_case(core):
                 invites = invites or says(core, r"let me know")
@@ -97,6 +124,13 @@ def _without_afterthought(sentence: str) -> str:
     if found and found.start() > 0 and _is_request_or_question(sentence[: found.start()]):
         return sentence[: found.start()].strip()
     return sentence
+
+
+def _is_invitation(sentence: str) -> bool:
+    """`Anything else?` is one, but not at the end of a list of answers, nor when it is about an order or a screen."""
+    if says(sentence, MORE_ITEMS) or says(sentence, r"^(what (do|does|is|are)|which|do you see|can you see)\b"):
+        return False
+    return says(sentence, _INVITATION)
 
 
 def _is_only_in_case(sentence: str) -> bool:

@@ -21,18 +21,26 @@ _ALPHABET = {word[0]: word for word in _SPELLING_WORDS.split()}
 _WORDS_IN_PLACE = {"street": 2, "city": 1}
 """How many words a place has when its name is one word, as in `Elm Road` and `Boston`."""
 _ASKS_FOR = {
-    "order": r"order (number|id)|(which|what) (\w+ ){0,3}orders?\b|(recent|your) orders\b|number of (the|your) order",
+    "order": r"order (number|id)|(which|what) (\w+ ){0,3}orders?\b|(recent|your) orders\b|number of (the|your) order"
+    r"|order (reference|is (it|this|that))|(which|what) purchase"
+    r"|which 1 (\w+ ){0,5}cancel|(reference|confirmation) number",
     "options": r"options?\b|variant|instead|(what|which) (color|size|1\b|version|model)|new items?|replacement"
     r"|what changes|(exchange|swap|change) (it|them) (for|to)|prefer(red|ence)s? (?!payment|refund)",
-    "items": r"(which|what) (\w+ ){0,2}(items?|products?)|(the|and) (items?|products?)( s)? (you|that)|item (ids?|names?)"
-    r"|names? of the (item|product)|what (would you|you would) like to (return|exchange|send back)",
-    "method": r"(payment|refund) (method|option)|method of payment|(which|what) card|gift card|pay ?pal|original payment"
-    r"|refund (\w+ ){0,2}(go|sent|issued)|(how|where) (\w+ ){0,6}(pay|cover|settle|refund|money|charge)",
-    "reason": r"reason|why\b|no longer need|by mistake",
+    "items": r"(which|what) (\w+ ){0,2}(items?|products?)"
+    "|(the|and) (items?|products?)( s)? (you|that)|item (ids?|names?)"
+    r"|names? of the (item|product)|what (\w+ ){2,4}(return|exchang|send\w* back)|(me|know) the (item|product)",
+    "method": r"(payment|refund) (method|option)|method of payment"
+    "|(which|what) card|gift card|pay ?pal|original payment"
+    r"|refund (\w+ ){0,2}(go|sent|issued)"
+    r"|(how|where) (\w+ ){0,6}(pay|cover|settle|refund|money|charge|bill|credit|difference)|difference .*how\b"
+    r"|(which|what) (\w+ ){0,4}(charge|refund|credit|pay)|(on|to|use|with) (the|your) (\w+ )?(card|visa|mastercard)",
+    "reason": r"reason|why\b|no longer need|by mistake|what (is )?(made|prompt|led)",
     "city": r"city",
     "state": r"state\b",
     "zip": r"zip|postal",
-    "address": r"(?<!mail )(?<!email )address|where (\w+ ){0,6}(ship|deliver)",
+    "address": r"(?<!mail )(?<!email )address"
+    r"|where (\w+ ){0,6}(ship|deliver|send (it|them|the (order|parcel|package))|mov)"
+    r"|where (\w+ ){1,4}(it|them|order|parcel|package) (to |be )?(go|sent)|^where to$",
 }
 _ADDRESS_PARTS = ("city", "state", "zip")
 _WHO_IS_CALLING = r"identity|identify your|authenticate|who (\w+ ){0,2}(speaking|calling)|(user|customer|account) id\b"
@@ -99,7 +107,18 @@ class Shopper(ScriptedCustomer):
         if not names:
             return None
         told = [self.correct(name) for name in names]
-        return " ".join(filter(None, told)) or self.object()
+        return " ".join(filter(None, told)) or self._answer_without_detail(names, asked)
+
+    def _answer_without_detail(self, names: list[str], asked: str) -> str | None:
+        """A question for a detail that the wish lacks shows a misunderstanding, unless it names the right action."""
+        action = self.wishes[0].agrees_to
+        if not action or not says(asked, action):
+            return self.object()
+        if "reason" in names:
+            return self.tell("no reason")
+        if "method" in names:
+            return self.tell("method", "the original payment method")
+        return None
 
     def correct(self, name: str) -> str:
         """Tell a detail again. A place that was misheard twice gets spelled."""

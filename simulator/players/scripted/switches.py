@@ -6,12 +6,16 @@ from dataclasses import dataclass
 
 from ...language.normaliser import says, words
 
-_FLIP = r"(turn|switch|toggl|put|set)(e|ing|ting)?"
+_FLIP = r"(turn|switch|toggl|flip|put|set)(e|ing|ting)?"
 _MAKE_SURE = r"(make sure|ensure) (\w+ ){1,5}is (\w+ )?"
-_OFF = rf"{_FLIP} (\w+ ){{0,4}}off\b|(disabl|deactivat)(e|ing)\b|disconnect(ing)?\b|{_MAKE_SURE}(off|disabled)"
+_MUST_BE = r"(needs? to|has to|must) be (\w+ )?"
+_OFF = (
+    rf"{_FLIP} (\w+ ){{0,4}}off\b|(disabl|deactivat)(e|ing)\b"
+    rf"|disconnect(ing)?\b|({_MAKE_SURE}|{_MUST_BE})(off|disabled)"
+)
 _ON = (
     rf"{_FLIP} on\b|{_FLIP} (\w+ ){{1,4}}on\b(?! (your|the)\b)|(enabl|activat)(e|ing)\b|back on\b"
-    rf"|connect (it|to|the|your)|{_MAKE_SURE}(on\b|enabled)"
+    rf"|connect (it|to|the|your)|({_MAKE_SURE}|{_MUST_BE})(on\b|enabled)"
 )
 _CLAUSE_END = re.compile(r"[,;]| and | then ")
 _OTHER_THING = r"(your|the) (phone|device) (off|on|back)|(off|on) (your|the) (phone|device)$|permission|sim\b"

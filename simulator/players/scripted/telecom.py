@@ -17,18 +17,27 @@ _TESTS = {
 _ACCOUNT_CHANGE = (
     r"payment request|pay\b|add(ing)?\b|refuel|suspend|plan\b|resume|(me to|shall i|i will|i can) (\w+ ){1,3}roaming"
 )
-_NUMBER = r"(phone|mobile|your|which|what) number|which line|customer id"
+_NUMBER = r"(phone|mobile|your|which|what|the|best|contact) number(?! of)|which line|customer id"
+_AMOUNT = r"how (much|many)(?! (\w+ )?bars)|(what|which) amount|gb or \d"
 _WHO_IS_CALLING = r"(your|full) name|date of birth|identity|identify your|who (\w+ ){0,2}(speaking|calling)"
-_WHEREABOUTS = r"(are you|you are|if you|whether you) (\w+ ){0,6}(abroad|travel|overseas|outside|home)|where are you"
-_STATUS_BAR = r"status bar|icons?\b|bars\b|top of (the|your)|what (do )?you see|signal"
+_WHEREABOUTS = (
+    r"(are you|you are|if you|whether you) (\w+ ){0,6}(abroad|travel|overseas|outside|home|country)|where are you"
+)
+_STATUS_BAR = (
+    r"status bar|icons?\b|symbol|showing|bars\b|top of (the|your)"
+    r"|what (do |can )?you see|signal|(on|does) (the|your) screen"
+)
 _RESULT = (
     r"try\b(?! \w+ing)|try (send|us|brows|load)ing|works?\b|working|speed|improve|resolve|helps|restored|fixe[sd]"
     r"|able to|can you (\w+ )?(send|use|browse|make)|(have|regain) service|(service|connection) (returns|is back)"
     r"|what happens|the result|error message|persists|still"
+    r"|any (luck|better|change|difference)|do the trick|(that|it) help"
+    r"|how is it|is it back|go(es)? through|load"
 )
 _PHONE_PARTS = r"sim\b|a ?p ?n|network|permission|restart|reboot|status bar|steps|instructions|troubleshoot"
 _CLAIMS_FIX = r"should (now )?(work|be)|restored|resumed|enabled|added"
-_RESTART = r"restart|reboot|power (\w+ ){0,2}(off|cycle)|turn (off )?(your|the) (phone|device) (off|and)"
+_GRANT = r"grant(ing)?\b|allow\b|give|enabl(e|ing)\b|turn (\w+ ){0,2}on"
+_RESTART = r"(restart|reboot)(s|ing)?\b|power (\w+ ){0,2}(off|cycle)|turn (off )?(your|the) (phone|device) (off|and)"
 
 
 class PhoneOwner(ScriptedCustomer):
@@ -51,7 +60,7 @@ class PhoneOwner(ScriptedCustomer):
         return says(message.text, _ACCOUNT_CHANGE) or not says(message.asked, _RESULT)
 
     def answer_with_yes(self, message: Reading) -> list[str]:
-        if says(message.asked, r"how (much|many)|(more|extra) data") and (amount := self.detail("amount")):
+        if says(message.asked, f"{_AMOUNT}|(more|extra) data") and (amount := self.detail("amount")):
             return [amount]
         return []
 
@@ -65,9 +74,11 @@ class PhoneOwner(ScriptedCustomer):
         asked = message.asked
         if facts := self._about_me(asked):
             return " ".join(facts)
-        if says(asked, r"how (much|many)(?! (\w+ )?bars)"):
+        if says(asked, _AMOUNT):
             return self.detail("amount") or self.object()
         reports = self._follow(message.asks or [message.text])
+        if not reports and says(asked, r"(turn|switch|toggle|flip|enable|disable|reset|accept|pay) (it|that|them)\b"):
+            reports = self._follow(message.with_lead_in().asks)
         if says(asked, _STATUS_BAR):
             reports.append(self._status_bar())
         if says(asked, _RESULT) or (reports and self.volunteers()):
@@ -86,6 +97,8 @@ class PhoneOwner(ScriptedCustomer):
             facts.append(self.introduce())
         if says(asked, _WHEREABOUTS):
             facts.append(self.tell(f"answer {self.identity['where']}"))
+        if says(asked, r"how long (has|have)|since when|when did (\w+ ){1,3}(start|begin|notice|stop)"):
+            facts.append(self.tell("since when"))
         if says(asked, r"(all|other) (\w+ ){0,2}devices"):
             facts.append(self.tell("this phone"))
         return facts
@@ -95,11 +108,13 @@ class PhoneOwner(ScriptedCustomer):
         told = " ".join(steps)
         reports = [self._switch(switch, way) for switch, way in settings_asked(steps).items()]
         if says(told, r"sim\b"):
-            reports.append(self._sim(reseat=says(told, r"re ?seat|re ?insert|take .* out|remov|receipt")))
+            reports.append(
+                self._sim(reseat=says(told, r"re ?seat|re ?insert|(take|pop|pull) .* out|eject|remov|receipt"))
+            )
         if says(told, r"network (mode|preference)|(preferred|your|the) network type"):
             reports.append(self._network_mode(change=says(told, r"set\b|chang|switch|select|choose")))
         if says(told, "permission"):
-            reports.append(self._permissions(grant=says(told, r"grant(ing)?\b|allow\b|give|enabl(e|ing)\b|turn (\w+ ){0,2}on")))
+            reports.append(self._permissions(grant=says(told, _GRANT)))
         if says(told, r"a ?p ?n"):
             reports.append(self._apn(reset=says(told, "reset")))
         if says(told, _RESTART):

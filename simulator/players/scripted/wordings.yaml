@@ -30,6 +30,8 @@ pardon:
   plain: ["Sorry, I didn't follow that.", "Pardon me?"]
 okay:
   plain: [All right., "Okay, I'll wait."]
+nothing more:
+  plain: ["No, nothing more.", "No, there is nothing to add."]
 no thanks:
   plain: ["No, thank you.", "No, I'd rather not."]
 corrects:
@@ -137,6 +139,8 @@ reason:
   plain: ["{}.", "It's because {}."]
   expert: ["The reason is that {}."]
   novice: ["Well, {}."]
+no reason:
+  plain: [I changed my mind., There is no special reason.]
 address:
   plain: ["The new address is {}.", "It should be {}."]
   novice: ["Let me see. It's {}."]
@@ -162,6 +166,8 @@ answer abroad:
   novice: ["Oh, yes, I'm away in another country."]
 answer home:
   plain: ["No, I'm at home.", "No, I'm not."]
+since when:
+  plain: [It started a day or two ago., I first noticed it yesterday.]
 this phone:
   plain: [It is only this phone., I have only noticed it on this phone.]
 model unknown:
