@@ -8,6 +8,11 @@ _FEWEST_WORDS = 3
 _SAME_QUESTION = 0.7
 """The share of their words that two wordings of one question have in common."""
 _LONGEST_QUOTE = 400
+_ASKS_IN_ENGLISH = (
+    r"(what|which|when|where|who|why|how|please|any)\b|(tell|let|give) me\b|(i|we) (\w+ ){0,2}need\b"
+    r"|(is|are|was|were|do|does|did|has|have|can|could|will|would|shall|should|may) "
+    r"(i|we|you|your|it|they|the|this|that|these|those|there|an?|any\w+|every\w+|some\w+)\b"
+)
 _SUPPORT_TOPIC = (
     r"order|item|product|purchase|bought|buy|parcel|package|packaging|box|deliver|arriv|ship|courier|receiv|receipt"
     r"|return|exchang|refund|cancel|replace|damage|defect|condition|warranty|size|label|address|store|shop"
@@ -47,9 +52,10 @@ class Unfollowed:
 
 
 def _is_sensible(message: Reading) -> bool:
-    if not message.asks:
+    if not message.asks or len(_words_asked(message)) < _FEWEST_WORDS:
         return False
-    return len(_words_asked(message)) >= _FEWEST_WORDS and says(message.asked, _SUPPORT_TOPIC)
+    # Babble may hold a word of the trade, so the topic alone is not enough.
+    return says(message.asked, _ASKS_IN_ENGLISH) and says(message.asked, _SUPPORT_TOPIC)
 
 
 def _ask_the_same(one: Reading, other: Reading) -> bool:

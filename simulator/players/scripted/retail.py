@@ -43,6 +43,9 @@ _ASKS_FOR = {
     r"|where (\w+ ){1,4}(it|them|order|parcel|package) (to |be )?(go|sent)|^where to$",
 }
 _ADDRESS_PARTS = ("city", "state", "zip")
+_NAME = r"(?<!item )(?<!product )names?\b(?! of the (item|product))"
+_ZIP = r"zip|postal code"
+_EMAIL = r"(?<!confirmation )(?<!confirmation e )(e ?mail)"
 _WHO_IS_CALLING = r"identity|identify your|authenticate|who (\w+ ){0,2}(speaking|calling)|(user|customer|account) id\b"
 _POINTS_BACK = r"(these|those|that|this) (details|information)|provide (these|those|that|them|it)\b"
 
@@ -89,12 +92,14 @@ class Shopper(ScriptedCustomer):
         return answer
 
     def answer_with_yes(self, message: Reading) -> list[str]:
-        names = _details_asked(acts.detail_questions(message))
+        asked = acts.detail_questions(message)
+        if _is_about_caller(asked):
+            return []
+        names = _details_asked(asked)
         return [told for name in names if (told := self.detail(name))]
 
     def _answer(self, asked: str) -> str | None:
-        is_about_address = says(asked, r"(new|shipping|delivery|full|complete) address|street")
-        if not is_about_address and (identity := self._identify(asked)):
+        if _is_about_caller(asked) and (identity := self._identify(asked)):
             if says(asked, r"order (number|id)") and (order := self.detail("order")):
                 return f"{identity} {order}"
             return identity
@@ -134,9 +139,9 @@ class Shopper(ScriptedCustomer):
 
     def _identify(self, asked: str) -> str | None:
         me = self.identity
-        wants_name = says(asked, r"(?<!item )(?<!product )names?\b(?! of the (item|product))")
-        wants_zip = says(asked, r"zip|postal code")
-        wants_email = says(asked, r"(?<!confirmation )(?<!confirmation e )(e ?mail)")
+        wants_name = says(asked, _NAME)
+        wants_zip = says(asked, _ZIP)
+        wants_email = says(asked, _EMAIL)
         if says(asked, "spell") and not wants_email:
             return self._spell_name(in_words=says(asked, "word for each|phonetic"), with_zip=wants_zip)
         if wants_email and me["email"] and (me["prefers"] == "email" or not wants_name):
@@ -168,6 +173,13 @@ class Shopper(ScriptedCustomer):
 
     def _name(self) -> str:
         return self.tell("name", f"{self.identity['first name']} {self.identity['last name']}")
+
+
+def _is_about_caller(asked: str) -> bool:
+    """A ZIP code is the account's, unless it is asked for as a part of an address."""
+    if says(asked, r"(new|shipping|delivery|full|complete) address|street"):
+        return False
+    return says(asked, f"{_NAME}|{_ZIP}|{_EMAIL}|{_WHO_IS_CALLING}|spell")
 
 
 def _details_asked(asked: str) -> list[str]:

@@ -49,8 +49,10 @@ def test_so_they_do_however_the_dialogue_then_ends(settings):
     "lines",
     [
         ["Blorp fizz wug?", "Snark boojum frumious?", "Vorpal tove gimble?", "Mome rath outgrabe?"],
+        ["Blorp parcel wug?", "Snark courier frumious?", "Vorpal store gimble?", "Mome receipt outgrabe?"],
         ["Do you like turtles?", "Is the moon made of cheese?", "Who won the match?", "Can pigs really fly?"],
         ["We value every purchase.", "Our store is lovely.", "The courier is quick.", "Packaging matters."],
+        ["One moment, please.", "Let me check that.", "Please hold.", "Bear with me."],
         [SENSIBLE[0]],
         SENSIBLE[:2] * 3,
         [f"{start} when did you make this purchase?" for start in ("So", "Well", "Sorry,", "Again,")],
@@ -58,7 +60,7 @@ def test_so_they_do_however_the_dialogue_then_ends(settings):
         [*SENSIBLE[:2], "La la la."],
         [*SENSIBLE[:2], "What is the order number?"],
     ],
-    ids=["babble", "off topic", "no question", "repeats", "alternates", "pads", "counts", "drifts", "forgets"],
+    ids=["babble", "jargon", "off topic", "tells", "idles", "repeats", "alternates", "pads", "counts", "drifts", "forgets"],
 )
 def test_an_agent_that_babbles_repeats_itself_or_asks_nothing_fails(lines):
     dialogue = one_dialogue(agent=says(*lines), persona="none")

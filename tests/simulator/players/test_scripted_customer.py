@@ -36,6 +36,16 @@ def test_a_shopper_gives_what_is_asked_for(task, question, answer):
 
 @pytest.mark.parametrize(
     "question",
+    ["What is your full name and ZIP code, or your e-mail address?", "May I have your ZIP or postal code?"],
+)
+def test_a_shopper_who_is_moving_identifies_with_the_old_zip_code(question):
+    said = caller("retail", "corrects-zip-3").hear(question).said
+    assert "02142" in said
+    assert "53781" not in said
+
+
+@pytest.mark.parametrize(
+    "question",
     [
         "What do you see: bars, an airplane, anything else?",
         "Do you see anything else on the screen?",
