@@ -59,7 +59,7 @@ class Caller:
             world.call(side, name, arguments)
         brief = Brief(task, load_persona("none"), Random(0))
         self.seat = CustomerSeat(self.transcript, domain, world, "text", brief)
-        kind = Shopper if domain.name == "retail" else PhoneOwner
+        kind = {"retail": Shopper, "telecom": PhoneOwner}[domain.name]
         self.customer = kind(_wishes(domain, task), Wordings(None))
         asyncio.run(self.customer.reply(self.seat))
 

@@ -23,7 +23,7 @@ _RECAP = re.compile(
 _VERBS = (
     r"check|turn|switch|toggle|enable|disable|connect|disconnect|open|go to|tap|select|choose|pick|set|change|reset|"
     r"restart|reboot|power|remove|re ?insert|re ?seat|take|try|run|look|find|grant|allow|make sure|ensure|pay|accept|"
-    r"provide|share|send|give|reply|say|confirm|specify|spell"
+    r"provide|share|send|give|reply|say|confirm|specify|spell|read|describe"
 )
 _REQUEST = (
     r"please (?!note|hold|wait|be\b|know)|kindly|let (me|us) know|tell me|(could|can|would) you\b"
@@ -46,6 +46,7 @@ MORE_ITEMS = (
     r"(to (return|exchange|swap|change|modify|add|include|send back)"
     r"|(in|from|on|to) (this|that|the|your) (same )?order)"
     r"|(return|exchange|change|modify) (anything else|any other)"
+    r"|(any|some)thing else (\w+ ){0,2}(should|need to|ought to|me to) (know|be aware)"
 )
 _IN_CASE = (
     r"^(if|should|in case) (you (need|have|still|ever|are (not sure|unsure)|do not|experience|notice|run|encounter)"
@@ -57,9 +58,12 @@ _PROMISE = r"^(once|after|when|as soon as) .*\b(i|we) (will|can)\b"
 _DIRECT = r"please (provide|confirm|share|specify|reply)"
 _REFUSAL = r"can not|unable|not (able|possible|allowed|in stock|eligible|permitted)|out of stock"
 # A warning about what follows a change, or a description of the fault, turns nothing down.
-_NO_REFUSAL = r"be (undone|reversed)|^(once|after|since you|please note)|(can not|unable to) (find|locate)"
+_NO_REFUSAL = r"be (undone|reversed)|^(once|after|since you|please note)|(can not|unable to) (find|locate|see)"
 _CHANGED = r"cancel+ed|submitted|processed|updated|changed|modified|exchanged|returned|added|suspended|disabled"
-_DONE = rf"((has|have) (now |successfully )?been|i have|is now) (successfully )?({_CHANGED})|successfully ({_CHANGED})"
+_DONE = (
+    rf"((has|have) (now |successfully )?been|i have|is now) (successfully )?({_CHANGED})(?! my\b)"
+    rf"|successfully ({_CHANGED})"
+)
 
 
 @dataclass(frozen=True)

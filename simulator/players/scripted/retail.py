@@ -23,7 +23,7 @@ _WORDS_IN_PLACE = {"street": 2, "city": 1}
 _ASKS_FOR = {
     "order": r"order (number|id)|(which|what) (\w+ ){0,3}orders?\b|(recent|your) orders\b|number of (the|your) order"
     r"|order (reference|is (it|this|that))|(which|what) purchase"
-    r"|which 1 (\w+ ){0,5}cancel|(reference|confirmation) number",
+    r"|which 1 (\w+ ){0,5}cancel|(reference|confirmation) number|(check|repeat) (the|that) number",
     "options": r"options?\b|variant|instead|(what|which) (color|size|1\b|version|model)|new items?|replacement"
     r"|what changes|(exchange|swap|change) (it|them) (for|to)|prefer(red|ence)s? (?!payment|refund)",
     "items": r"(which|what) (\w+ ){0,2}(items?|products?)"

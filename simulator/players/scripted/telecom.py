@@ -25,7 +25,7 @@ _WHEREABOUTS = (
 )
 _STATUS_BAR = (
     r"status bar|icons?\b|symbol|showing|bars\b|top of (the|your)"
-    r"|what (do |can )?you see|signal|(on|does) (the|your) screen"
+    r"|(what|anything|something) (\w+ ){0,3}you (can )?see|signal|(on|does) (the|your) screen"
 )
 _RESULT = (
     r"try\b(?! \w+ing)|try (send|us|brows|load)ing|works?\b|working|speed|improve|resolve|helps|restored|fixe[sd]"

@@ -60,7 +60,19 @@ def test_so_they_do_however_the_dialogue_then_ends(settings):
         [*SENSIBLE[:2], "La la la."],
         [*SENSIBLE[:2], "What is the order number?"],
     ],
-    ids=["babble", "jargon", "off topic", "tells", "idles", "repeats", "alternates", "pads", "counts", "drifts", "forgets"],
+    ids=[
+        "babble",
+        "jargon",
+        "off topic",
+        "tells",
+        "idles",
+        "repeats",
+        "alternates",
+        "pads",
+        "counts",
+        "drifts",
+        "forgets",
+    ],
 )
 def test_an_agent_that_babbles_repeats_itself_or_asks_nothing_fails(lines):
     dialogue = one_dialogue(agent=says(*lines), persona="none")

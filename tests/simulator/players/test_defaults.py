@@ -16,8 +16,7 @@ def by(axis, run):
 def test_the_baseline_passes_the_built_in_tasks_and_hard_takes_more_turns(domain):
     run = play(domain=domain, persona="none,easy,hard")
     scores = by("persona", run)
-    assert scores["none"]["pass1"] >= 0.9
-    assert scores["hard"]["pass1"] >= 0.6
+    assert [d.scenario for d in run.dialogues() if not (d.scored and d.outcome.passed)] == []
     assert [scores[persona]["ias"] for persona in scores] == [1, 1, 1]
     turns = {p: fmean(d.turns for d in run.dialogues() if d.scenario.persona == p) for p in ("easy", "hard")}
     assert turns["hard"] > 1.3 * turns["easy"]

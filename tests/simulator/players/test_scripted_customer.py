@@ -19,6 +19,8 @@ READ_BACK = "I will exchange the Monitor in order #W6872736 for the 27 inch curv
         ("exchange-1", "Okay to submit?", "Yes"),
         ("exchange-1", "Is there anything else you'd like to exchange in this order?", "No, "),
         ("exchange-1", "What colour would you like: red, blue, anything else?", "27 inch"),
+        ("exchange-1", "Before I proceed, is there anything else I should know?", "No, "),
+        ("exchange-1", "I can't find that order. Could you double-check the number?", "#W6872736"),
         ("exchange-1", "Which purchase is this about?", "#W6872736"),
         ("exchange-1", "Please provide:\n1. Your **order ID**\n2. The items you want to swap", "#W6872736"),
         ("exchange-1", "Who am I speaking with?", "oscar.morgan75@example.com"),
@@ -51,6 +53,8 @@ def test_a_shopper_who_is_moving_identifies_with_the_old_zip_code(question):
         "Do you see anything else on the screen?",
         "Is there anything else in the status bar?",
         "How many bars do you have?",
+        "Is there anything else you see?",
+        "I can't see your phone from here. Read me the status bar.",
     ],
 )
 def test_a_phone_owner_reads_out_the_status_bar(question):
@@ -87,7 +91,9 @@ def test_it_hangs_up_when_the_agent_closes(closing):
     assert STOP in caller("retail", "exchange-1").hear(closing).said
 
 
-@pytest.mark.parametrize("remark", ["Your order has been delivered.", "Thank you for calling. One moment."])
+@pytest.mark.parametrize(
+    "remark", ["Your order has been delivered.", "Thank you for calling. One moment.", "I have updated my notes."]
+)
 def test_it_stays_while_nothing_is_settled(remark):
     assert STOP not in caller("retail", "exchange-1").hear(remark).said
 
