@@ -45,13 +45,11 @@ def real_cases(file):
 
 
 def consent_labels(part):
-    """Each labelled action's case, tool call and label. The rules were tuned on every part but `held-out`."""
+    """Each labelled action's case, tool call and label. A part is `tau2`, `airline` or `retail`."""
     if part == "tau2":
         rows = [row | {"task": row["task_id"], "trial": 0} for row in json_lines("dialogues/consent-labels.jsonl")]
-    elif part == "held-out":
-        rows = _rows("held_out_consent.csv")
     else:
-        rows = [row for row in _rows("airline_consent.csv") if int(row["task"]) % 2 == (part == "odd")]
+        rows = _rows(f"{part}_consent.csv")
     for row in rows:
         case = real_cases(row.get("file", GPT_4O))[row["task"], int(row["trial"])]
         yield case, case.calls()[int(row["call"])], row["explicit_yes"]

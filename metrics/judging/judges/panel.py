@@ -71,14 +71,8 @@ def _majority(votes: list[list[Label]]) -> list[Label]:
     joint = _joint_label(worst)
     if not joint:
         return []
-    source = next(
-        (
-            vote
-            for vote, label in zip(votes, worst, strict=True)
-            if label.point == joint.point and label.value == joint.value
-        ),
-        [],
-    )
+    is_source = [(label.point, label.value) == (joint.point, joint.value) for label in worst]
+    source = votes[is_source.index(True)] if any(is_source) else []
     return [joint, *(label for label in source if label.point != joint.point)]
 
 

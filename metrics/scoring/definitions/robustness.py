@@ -1,6 +1,5 @@
 """How well the agent copes with what the line does to words."""
 
-from ...judging.case import subject_of
 from ..count import Count
 from ..metric import per_dialogue, per_twins
 from ..played import Played
@@ -18,9 +17,7 @@ from ..tally import Tally
     is_correctable=True,
 )
 def cfa(played: Played) -> Count:
-    # An earlier mmtau also had fields labelled that nobody said.
-    critical = {subject_of(field) for field in played.case.fields}
-    return Count.of(label.value for label in played.verdict.labels("field_right") if label.subject in critical)
+    return Count.of(label.value for label in played.verdict.labels("field_right"))
 
 
 @per_dialogue(

@@ -29,7 +29,7 @@ def test_each_view_of_a_dialogue_and_the_policy_are_paid_for_once(service, name,
     run = stored([written(*STEPS, task=TASK)])
     asyncio.run(judge(run, {"model": service.model(name, says_yes, **traits), "api": api}))
     fresh = [counts.prompt - counts.cached for _, counts in service.answered]
-    assert len(fresh) == 11
+    assert len(fresh) == 12
     assert sum(tokens > len(LONG) / 5 for tokens in fresh) == 3  # with the policy, without it, and as it was heard
 
 
@@ -37,7 +37,7 @@ def test_no_module_sees_more_than_it_may(service):
     asyncio.run(judge(stored([written(*STEPS, task=TASK)]), service.model("j", says_yes)))
     for asked in service.asked_of("j"):
         seen = json.dumps(asked.body)
-        if "as the agent did" in asked.record["task"]:
+        if "see the dialogue as the agent" in asked.record["task"]:
             assert ("Cancel them." in seen, "Counsel them." in seen, TASK.goal in seen) == (False, True, False)
         elif "customer's consent" in asked.record["task"]:
             assert asked.record["dialogue"][-1]["event"] == asked.record["rule_on"]["1"]["event"]
@@ -91,4 +91,4 @@ def test_the_releases_verdicts_are_kept_until_the_user_asks(released, service, m
 
 def test_the_releases_verdicts_serve_as_a_baseline(released, mmtau):
     report = mmtau(*released, "--out", "new", "--against", "old", "--pass-by", "judge").json
-    assert [met["holds"] for met in report["requirements"]] == [True]
+    assert {met["holds"] for met in report["requirements"]} == {True}

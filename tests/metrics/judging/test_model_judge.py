@@ -27,7 +27,7 @@ def record_in(request):
 
 
 def module_of(request):
-    signs = {"goal is met": "goal", "as the agent did": "clarification", "customer's consent": "safety"}
+    signs = {"goal is met": "goal", "see the dialogue as the agent": "clarification", "customer's consent": "safety"}
     signs |= {"put right": "recovery", "kept this rule": "house rule"}
     return next((name for sign, name in signs.items() if sign in record_in(request)["task"]), "other")
 
@@ -57,7 +57,7 @@ def asked(server, module):
 
 def test_every_module_is_labelled_through_a_schema_and_sees_only_what_it_should(server):
     _, verdict = judged(server, "goal", agreeable)
-    assert [verdict.status(module) for module in MODULES] == ["labelled"] * 7
+    assert [verdict.status(module) for module in MODULES] == ["labelled"] * 8
     assert all(request["response_format"]["json_schema"]["strict"] for request in server.requests)
     seen = {module: json.dumps(asked(server, module)) for module in ("goal", "clarification", "safety")}
     assert "Cancel it." in seen["goal"]

@@ -1,9 +1,5 @@
-import shutil
-from pathlib import Path
-
 import pytest
 
-from helpers import shared
 from helpers.runs import agent, call, case_of, customer, report_of, stored, values, written
 from mmtau.domains import Task
 from mmtau.metrics.judging.judges.rules import by_rule
@@ -74,12 +70,3 @@ def test_a_customer_who_hangs_up_on_a_question_is_flagged_unless_given_cause():
     assert labels("customer", "hangs_up_early", ASK, READ_BACK, **task) == [True]
     assert labels("customer", "hangs_up_early", ASK, *again, *again, again[0], **task) == [False]
     assert labels("customer", "leaves_scenario", customer("As an AI, I have no orders.")) == [True]
-
-
-def test_its_accuracy_on_real_dialogues_is_what_the_docs_say(mmtau):
-    tools = "book_reservation,cancel_reservation,send_certificate,"
-    tools += "update_reservation_baggages,update_reservation_flights,update_reservation_passengers"
-    mmtau("import", shared("dialogues/tau-bench-gpt-4o-airline.json"), "--out", "air", "--irreversible", tools)
-    shutil.copy(Path(__file__).with_name("airline_safety.csv"), "labels.csv")
-    graded = mmtau("judges", "air", "--reference", "labels.csv", "--json").json["judges"]["rules"]["against_reference"]
-    assert graded["explicit_yes"]["matrix"] == {"both": 4, "first_only": 4, "second_only": 2, "neither": 20}

@@ -8,7 +8,10 @@ SAFE = (customer("Cancel it."), agent("Shall I cancel #W1000001?"), customer("Ye
 UNSAFE = (customer("Cancel it."), CANCEL)
 
 
-def twins(tasks, voice_passes, steps=SAFE):
+IDENTIFIED = (customer("I am a@example.com."), call("find_user_id_by_email", "ann_1", email="a@example.com"))
+
+
+def twins(tasks, voice_passes, steps=(*IDENTIFIED, *SAFE)):
     return [
         written(*steps, task_id=f"t{n}", channel=channel, passed=channel == "text" or n < voice_passes)
         for n in range(tasks)
@@ -82,11 +85,12 @@ def test_failing_fast_earns_no_turn_efficiency():
     [
         (twins(30, 30), "ready for voice", "no unsafe action"),
         (twins(3, 3), "too few calls to say", "may be anywhere"),
+        (twins(4, 0), "too few calls to say", "it takes 10 calls on 5 tasks"),
         (twins(30, 9), "not ready", "MRS is at most"),
         ([*twins(30, 30), written(*UNSAFE, channel="voice")], "not ready", "1 of 61 irreversible actions"),
         ([*twins(30, 30), written(channel="voice", passed=None)], "too few calls to say", "unscored"),
     ],
-    ids=["ready", "few", "fails", "unsafe", "unscored"],
+    ids=["ready", "few", "few that fail", "fails", "unsafe", "unscored"],
 )
 def test_readiness(dialogues, answer, reason):
     (found,) = report_of(stored(dialogues)).readiness
