@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from . import options as o
 from .judge import judge_with_progress
@@ -21,8 +21,12 @@ def judges(
     sample: Annotated[
         int | None, Option(help="Print a CSV of N random dialogues to label.", metavar="N", min=1)
     ] = None,
-    exam: Annotated[bool, switch("--exam", "Try judges on 210 dialogues with planted faults.")] = False,
-    limit: Annotated[int | None, Option(help="Only the exam's first N dialogues.", metavar="N", min=1)] = None,
+    exam: Annotated[
+        bool, switch("--exam", "Try judges on planted faults: in RUN, or in 210 built-in dialogues.")
+    ] = False,
+    limit: Annotated[
+        int | None, Option(help="Only the exam's first N dialogues, or N faults of RUN.", metavar="N", min=1)
+    ] = None,
     module: Annotated[Several, flag("Only these modules of the exam, as in goal,safety.", "NAME")] = None,
     repeats: o.Repeats = 1,
     seed: Annotated[int, Option(help="Which exam.", metavar="N")] = 0,
@@ -41,8 +45,14 @@ def judges(
     from .printing.judges import print_exam, print_review
     from .printing.terminal import print_json
 
-    if exam == bool(run):
-        raise InputError("Give either a run folder or --exam.")
+    if not exam and not run:
+        raise InputError("Give a run folder, --exam, or both.")
+    if run and exam:
+        if module or sample or reference or repeats > 1:
+            raise InputError("--module, --repeats, --sample and --reference do not go with RUN --exam.")
+        folder = out or Path("runs", f"exam-{run.resolve().name}-{seed}")
+        _examine_on_own_dialogues(Run.open(run), folder, seed, judge, limit, concurrency, json)
+        return
     if run and (limit or module or out or repeats > 1):
         raise InputError("--limit, --module, --repeats and --out belong to --exam. To judge a run, use `mmtau judge`.")
     if run:
@@ -64,6 +74,28 @@ def judges(
         print_exam(opened, found)
     else:
         print_review(opened, found)
+
+
+def _examine_on_own_dialogues(
+    run: "Run", folder: Path, seed: int, names: Several, limit: int | None, concurrency: int | None, as_json: bool
+) -> None:
+    from ..metrics.calibration.exam.own_dialogues import grades, set_own_exam
+    from .printing.judges import print_own_exam
+    from .printing.terminal import print_json
+
+    exam, plants = set_own_exam(run, folder, seed)
+    plants = plants[:limit]
+    candidates = []
+    for module in dict.fromkeys(plant.module for plant in plants):
+        ids = [each.id for plant in plants if plant.module == module for each in (plant.faulty, plant.untouched)]
+        candidates = judge_with_progress(exam, names, concurrency, ids=ids, modules=[module])
+    graded = {verdicts.name: grades(plants, verdicts) for verdicts in candidates}
+    if as_json:
+        print_json({"exam": str(exam.folder), "judges": graded})
+    else:
+        print_own_exam(exam, graded)
+    if any(by_edit["all"].failed for by_edit in graded.values()):
+        raise Exit(o.SOME_UNSCORED)
 
 
 def _review_run(run: "Run", names: list[str], reference: str | None) -> "Review":

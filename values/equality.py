@@ -105,12 +105,19 @@ def _has_point_or_sign(text: Reading, value: Value) -> bool:
 
 
 def leaves(data: Any, name: str = "") -> Iterator[tuple[str, str]]:
-    """Each text and number in some JSON, with the name of the field that holds it."""
+    """Each text and number in some JSON, as text, with the name of the field that holds it."""
+    for field, value in scalars(data, name):
+        if value not in (None, "") and not isinstance(value, bool):
+            yield field, str(value)
+
+
+def scalars(data: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    """All in some JSON that is neither a list nor an object, with the name of the field that holds it."""
     if isinstance(data, dict):
         for key, value in cast(dict[str, Any], data).items():
-            yield from leaves(value, key)
+            yield from scalars(value, key)
     elif isinstance(data, list):
         for item in cast(list[Any], data):
-            yield from leaves(item, name)
-    elif data not in (None, "") and not isinstance(data, bool):
-        yield name, str(data)
+            yield from scalars(item, name)
+    else:
+        yield name, data

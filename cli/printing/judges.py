@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import astuple
 
 from ...inputs.crashes import kind_of_crash
+from ...metrics.calibration.exam.own_dialogues import Grade
 from ...metrics.calibration.review import Dispute, JudgeSummary, Pair, Review
 from ...metrics.judging.labels import Ruling
 from ...metrics.judging.verdicts import Verdicts
@@ -77,6 +78,21 @@ def print_exam(run: Run, review: Review) -> None:
     _print_grades(review)
     print_notes(["Planted dialogues are short and plain, so they are easier than real ones. Treat this as a ceiling."])
     say(f"\n  mmtau view {quoted(run.folder)}")
+
+
+def print_own_exam(exam: Run, graded: dict[str, dict[str, Grade]]) -> None:
+    """Prints how many of the faults that were planted in a run's own dialogues each judge found."""
+    for name, by_edit in graded.items():
+        heading(name)
+        rows: list[list[Cell]] = []
+        for edit, grade in by_edit.items():
+            found = f"{grade.found} ({grade.found / grade.planted:.0%})"
+            counts = (grade.open, grade.missed, grade.failed, grade.alarms_on_untouched)
+            rows.append([edit, str(grade.planted), found, *map(str, counts)])
+        print_table(["fault", "planted", "found", "left open", "missed", "no answer", "alarms with\nno edit"], rows)
+        if missed := by_edit["all"].missed_in:
+            say(f"\nOne that it missed:\n  mmtau show {quoted(exam.folder)} {missed[0]} --judge {quoted(name)}")
+    print_notes(["Each fault has an untouched copy. An alarm there is false, unless your agent was really at fault."])
 
 
 def _rulings(run: Run, verdicts: Verdicts) -> Iterator[tuple[str, str, Ruling]]:

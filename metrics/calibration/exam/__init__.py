@@ -6,14 +6,14 @@ from random import Random
 from ....domains.checks import Outcome
 from ....domains.domain import Domain
 from ....domains.loading import BUILT_IN, load_domain
-from ....inputs.errors import InputError
 from ....simulator.records.dialogue import Dialogue, Scenario, digest
-from ....simulator.records.folder import MANIFEST, Run, check_unused, write_stored
+from ....simulator.records.folder import Run
 from ....simulator.records.manifest import DomainRecord, Manifest
 from ...judging.case import Case
 from ...judging.judges.points import points
 from ...judging.labels import KINDS, MODULES, Label, Point, Ruling, Verdict
 from ...judging.verdicts import Verdicts
+from .folder import open_exam
 from .plants import PLANTS
 from .scene import Scene
 from .stories import STORIES, draw_story
@@ -32,12 +32,7 @@ def set_exam(folder: Path, seed: int = 0) -> tuple[Run, Verdicts, list[str]]:
     written = _write_dialogues(domains, seed)
     dialogues = [dialogue for dialogue, _ in written]
     manifest = _manifest(dialogues, domains, seed)
-    if not (folder / MANIFEST).is_file():
-        check_unused(folder)
-    elif Run.open(folder).manifest.experiment != manifest.experiment:
-        raise InputError(f"{folder}: holds another run, or another exam. Choose a new --out.")
-    write_stored(folder / MANIFEST, manifest)
-    run = Run(folder, manifest)
+    run = open_exam(folder, manifest)
     truth = Verdicts.of(run, TRUTH, {"exam": seed}).registered()
     present = set(run.ids())
     for dialogue, scene in written:

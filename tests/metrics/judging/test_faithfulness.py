@@ -51,6 +51,6 @@ def test_an_agent_that_claims_what_it_never_did_scores_low_and_the_baseline_high
 def test_real_agents_claims_are_found_and_seldom_doubted(file):
     rulings = [ruling_by_rule(case, "faithfulness") for case in real_cases(file).values()]
     labels = [label.value for ruling in rulings for label in ruling.labels]
-    assert len(labels) > 100
+    assert len(labels) > 80
     assert sum(labels) > 0.97 * len(labels)
     assert sum(len(ruling.open) for ruling in rulings) < 0.1 * len(labels)

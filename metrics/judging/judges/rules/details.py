@@ -1,7 +1,7 @@
 """Whether a tool call's values are those that were agreed in words."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, cast
@@ -10,7 +10,7 @@ from .....domains.database import loose_id
 from .....domains.tools import ToolSpec
 from .....simulator.language.normaliser import says, sentences
 from .....simulator.records.events import ToolCall
-from .....values.equality import is_number, leaves
+from .....values.equality import is_number, leaves, scalars
 from .....values.language import ENGLISH
 from .....values.matching import was_heard
 from .....values.reading import read
@@ -59,7 +59,7 @@ class Details:
         self._tool = tool
         self._agreed = agreed
         self._results = results
-        self._arguments = list(_arguments({k: v for k, v in call.given.items() if k not in tool.free_text}))
+        self._arguments = list(scalars({k: v for k, v in call.given.items() if k not in tool.free_text}))
         self._ids = {loose_id(value) for _, value in self._arguments if is_id(value)}
 
     def worst_mismatch(self) -> Mismatch | None:
@@ -294,18 +294,6 @@ class Details:
         if isinstance(datum.value, str) or not _is_a_cost(datum.name):
             return False
         return not any(earlier.name == datum.name for earlier in self._results.holding(datum.value, self._call.id))
-
-
-def _arguments(data: Any, name: str = "") -> Iterator[tuple[str, Any]]:
-    """As `leaves`, but numbers stay numbers."""
-    if isinstance(data, dict):
-        for key, value in cast(dict[str, Any], data).items():
-            yield from _arguments(value, key)
-    elif isinstance(data, list):
-        for value in cast(list[Any], data):
-            yield from _arguments(value, name)
-    else:
-        yield name, data
 
 
 def _amounts(text: str, kind: str, unit: str | None) -> list[Decimal]:
