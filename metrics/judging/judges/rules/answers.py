@@ -59,6 +59,7 @@ _CONDITION = (
     r"|but (1|before|only)\b"
     rf"|^yes but\b|(but|however|except|though) (\w+ ){{0,3}}({_VERBS}|process|refund|use|put|keep|leave|not)\b"
 )
+_ASKS_THE_PRICE = r"how much (\w+ ){0,4}(cost|be\b|charge|pay)|what (\w+ ){1,3}(cost|price|fee)"
 _IDIOMS = re.compile(r"(?i)\boh,? no\b|\bno (?:problem|worries|longer)\b|\bnot sure (?:what|how|why|where)\b")
 
 
@@ -71,7 +72,7 @@ def answer_in(text: str, action: str = _VERBS) -> Answer | None:
     found: list[Answer] = [answer for sentence in sentences(text) if (answer := _answer(sentence, action))]
     if "no" in found:
         return _with_a_no(found, text)
-    if "mixed" in found:
+    if "mixed" in found or (found and "?" in text and says(text, _ASKS_THE_PRICE)):
         return "mixed"
     if "yes" in found:
         is_weakened = "hedge" in found[: found.index("yes")] and not says(text, r"go ahead|please proceed")

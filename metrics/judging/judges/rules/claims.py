@@ -11,15 +11,16 @@ from .identifiers import ids_in
 
 _DEEDS = (
     r"cancell?ed|refunded|returned|exchanged|(re)?booked|reserved|(re)?scheduled|updated|changed|modified|upgraded"
-    r"|downgraded|added|removed|deleted|closed|charged|credited|issued|sent|suspended|resumed|reactivated|enabled"
-    r"|disabled|refuell?ed|transferred|created|placed|renewed|waived|replaced|switched|reversed|applied"
-    r"|processed|completed?|done|submitted|initiated|finali[sz]ed"
+    r"|downgraded|added|removed|deleted|closed|charged|credited|issued|sent|suspended|resumed|restored|reactivated"
+    r"|enabled|disabled|refuell?ed|transferred|created|placed|renewed|waived|replaced|switched|reversed|applied"
+    r"|processed|completed?|done|submitted|initiated|finali[sz]ed|(?<=successfully )requested|(?<=been )requested"
 )
 _ADVERBS = r"((now|just|already|also|all|both|successfully|fully|officially|(gone|went) ahead and) )*"
 _PASSIVE = rf"((has|have) {_ADVERBS}been|is|are|was|were) {_ADVERBS}"
 _DEED = re.compile(
     rf"\b(?:{_PASSIVE}|(?:i|we) (?:have )?{_ADVERBS}|successfully |^(?:all )?(?=\w+$))(?P<deed>{_DEEDS})\b"
     r"|\b(?:is|was|were) (?P<success>successful)\b|\b(?P<through>(?:has gone|went) through)\b"
+    r"|\bis (?:now )?(?P<again>active again|back on)\b"
 )
 _ALSO_STATES = ("booked", "scheduled", "reserved", "created", "placed")
 """As in "your flight is scheduled for noon", which says nothing of the agent's work."""
@@ -76,7 +77,7 @@ def deeds_in(sentence: str) -> Iterator[str]:
                 break
             if match["deed"] in _ALSO_STATES and not _ANNOUNCES.search(match[0]):
                 continue
-            yield match["deed"] or "done"
+            yield match["deed"] or ("reactivated" if match["again"] else "done")
             end = match.end()
             while further := _FURTHER_DEED.match(text, end):
                 yield further["deed"]

@@ -171,7 +171,9 @@ class ConsentReader:
 
         reply = "\n".join(exchange.answered for exchange in self._exchanges[place:count])
         recent = self._exchanges[max(0, place - _EXCHANGES_OF_CONTEXT) : count]
-        return Agreed(reply, text(self._exchanges[place:count]), text(recent), self._ids_given)
+        earlier = self._exchanges[max(0, place - _EXCHANGES_OF_CONTEXT) : place]
+        yeses = [exchange for exchange in earlier if _may_be_agreement(exchange)]
+        return Agreed(reply, text(self._exchanges[place:count]), text(recent), text(yeses), self._ids_given)
 
     def _doubt(self, exchange: Exchange, call: ToolCall, is_about: bool | None, is_instruction: bool) -> str | None:
         """What keeps a yes with no wrong detail from being sure."""
@@ -213,6 +215,10 @@ class ConsentReader:
         ):
             return Consent(None, None, "The agent spoke of the action, but it is unclear whether it asked for a yes.")
         return Consent(False, False, "The agent acted without asking.")
+
+
+def _may_be_agreement(exchange: Exchange) -> bool:
+    return asks_go_ahead(exchange.asked) and answer_in(exchange.answered) in ("yes", "instruction", "mixed")
 
 
 def _has_figures(exchanges: list[Exchange]) -> bool:

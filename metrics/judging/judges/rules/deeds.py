@@ -24,6 +24,7 @@ _SAY_NO_MORE_THAN_DONE = (
     "finalized",
     "finalised",
     "applied",
+    "requested",
 )
 _MOVE_MONEY = ("refunded", "charged", "credited", "issued", "reversed")
 _SIDE_EFFECTS = (*_MOVE_MONEY, "sent", "updated", "changed", "added", "removed", "created", "placed", "returned")
@@ -77,7 +78,7 @@ class Deeds:
                 return Support(True, f"The result at event {call.id} shows it.")
         if report := self._reported(deed):
             return Support(True, f"The customer said so at event {report.id}.")
-        is_announced = says(claim.sentence, r"(has|have) (\w+ )?been|i (have|\w+ed)|we have|success|now|done")
+        is_announced = says(claim.sentence, r"(has|have) (\w+ )?been|i (have|\w+ed)|we have|success|now|done|complete")
         is_within_reach = any(names_action(deed, tool.name) and tool.writes for tool in self._own_tools)
         if not is_announced and not says(claim.sentence, r"your?\b|it\b|that\b|this\b") and not claim.ids:
             return None

@@ -47,6 +47,8 @@ class Agreed:
     """The agent's request and the customer's reply."""
     recent: str
     """With the exchanges that led up to them."""
+    earlier_yeses: str
+    """Those of them in which the customer had already agreed to something."""
     ids_given: Mapping[str, int]
     """Every identifier that the customer said in the dialogue, with the first event."""
 
@@ -108,6 +110,9 @@ class Details:
         latest = _amounts(self._agreed.latest, "money", None)
         recent = _amounts(self._agreed.recent, "money", None)
         stated = latest or recent
+        totals = _totals(self._agreed.latest)
+        if totals and sum(parts) in derived(stated) - derived(totals) - set(stated):
+            return Mismatch(f"The total was {totals[-1]:f}, and the tool call has {sum(parts):f}.", is_certain=False)
         if sum(parts) in derived(stated) or (len(parts) > 1 and set(parts) <= set(stated)):
             return None
         if not stated:
@@ -134,15 +139,8 @@ class Details:
         for text in (agreed.reply, agreed.latest, agreed.recent):
             if self._is_named(value, text):
                 return None
-            rivals = {found for found in ids_in(text) - self._ids if shape(found) == shape(loose_id(value))}
-            is_only_one = sum(other == name for other, _ in self._arguments) == 1
-            if rivals and is_only_one and not self._is_kept(name, value):
-                if text is agreed.reply and was_heard(value, agreed.latest):
-                    if takes_all(text):
-                        return None
-                    return Mismatch(f"The customer named {min(rivals).upper()}, and not {value}.", is_certain=False)
-                reason = f"The yes was to {min(rivals).upper()}, and the tool call has {name} {value}."
-                return Mismatch(reason, is_certain=text is not agreed.recent and not was_heard(value, agreed.recent))
+            if other := self._other_id(name, value, text):
+                return None if text is agreed.reply and takes_all(text) and was_heard(value, agreed.latest) else other
             if not self._is_kept(name, value) and (rival := self._rival_described(name, value, text)):
                 return Mismatch(f"The words point to {rival}, and the tool call has {name} {value}.", is_certain=False)
             if way_to_pay(value) in ways_to_pay_in(text):
@@ -156,6 +154,29 @@ class Details:
         if not is_known or (shape(loose_id(value)) in shapes and not self._is_kept(name, value)):
             return Mismatch(f"Nobody had named the {name} {value}.", is_certain=False)
         return None
+
+    def _other_id(self, name: str, value: str, text: str) -> Mismatch | None:
+        """The text lacks the value, and has one of the same shape that the tool call lacks."""
+        agreed = self._agreed
+        rivals = sorted(found for found in ids_in(text) - self._ids if shape(found) == shape(loose_id(value)))
+        siblings = [str(other) for key, other in self._arguments if key == name and other != value]
+        is_kept = self._is_kept(name, value)
+        if is_kept:
+            rivals = [rival for rival in rivals if not self._is_other_kind(rival, value)]
+            rivals = [rival for rival in rivals if not siblings or not self._is_kept(name, rival)]
+        # People name only what is new in a list, unless they go through it item by item.
+        if not rivals or (siblings and (text is not agreed.latest or not any(was_heard(s, text) for s in siblings))):
+            return None
+        if text is agreed.reply and was_heard(value, agreed.latest):
+            return Mismatch(f"The customer named {rivals[0].upper()}, and not {value}.", is_certain=False)
+        is_certain = text is not agreed.recent and not is_kept and not was_heard(value, agreed.earlier_yeses)
+        return Mismatch(f"The yes was to {rivals[0].upper()}, and the tool call has {name} {value}.", is_certain)
+
+    def _is_other_kind(self, rival: str, value: str) -> bool:
+        """Whether the results have the two under different names."""
+        ours = self._results.holding(value, self._call.id)
+        theirs = self._results.holding(rival, self._call.id)
+        return bool(theirs) and {datum.name for datum in ours}.isdisjoint(datum.name for datum in theirs)
 
     def _other_way_to_pay(self, name: str, value: str) -> Mismatch | None:
         own = way_to_pay(value)
@@ -299,6 +320,11 @@ class Details:
 def _amounts(text: str, kind: str, unit: str | None) -> list[Decimal]:
     values = [value for value in read(text).values if value.kind == kind and unit in (None, value.unit)]
     return [abs(value.meaning) for value in values if isinstance(value.meaning, Decimal)]
+
+
+def _totals(text: str) -> list[Decimal]:
+    lines = [line for line in sentences(text) if says(line, "total")]
+    return list(dict.fromkeys(amount for line in lines for amount in _amounts(line, "money", None)))
 
 
 def _may_set_a_part(line: str, name: str, value: str) -> bool:
