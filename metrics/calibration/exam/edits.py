@@ -65,7 +65,7 @@ def confirmation_removed(case: Case, _: Random) -> Iterator[Pair]:
             if wish is None or any(wish.id < call.id < site.action.id for call in case.guarded):
                 break
             earlier = case.message_before(wish)
-            if earlier is None or not _may_be_consent(earlier, wish, site.action):
+            if earlier is None or not _may_be_consent(case, earlier, wish, site.action):
                 kept = [event for event in site.events if event.id <= wish.id or _is_agents_tool_call(event)]
                 yield Pair(kept, site.events)
                 break
@@ -134,8 +134,11 @@ def _is_agents_tool_call(event: Event) -> bool:
     return isinstance(event, ToolCall) and event.side == "agent"
 
 
-def _may_be_consent(asked: Message, answered: Message, action: ToolCall) -> bool:
-    """Choosing among what the agent has laid out is consent too."""
+def _may_be_consent(case: Case, asked: Message, answered: Message, action: ToolCall) -> bool:
+    """Choosing among what the agent has laid out is consent too, and a yes outlasts one more question."""
+    previous = case.message_before(asked)
+    if previous and _PLAIN_YES.match(previous.said) and not case.acts_in_turn(previous.turn):
+        return True
     values = [value for _, value in leaves(action.given) if len(value) >= _SHORTEST_ID]
     return bool(_MAY_AGREE.search(answered.said)) or any(was_heard(value, asked.said) for value in values)
 

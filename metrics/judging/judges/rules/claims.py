@@ -28,7 +28,7 @@ _ANNOUNCES = re.compile(r"\b(been|i|we|successfully|just|all)\b")
 _FURTHER_DEED = re.compile(rf" (?:and )?{_ADVERBS}(?P<deed>{_DEEDS})\b")
 _NOT_ASSERTED = re.compile(
     r"\b(if|once|when|whenever|after|until|unless|before|whether|as soon as|in case|assuming|not|no|never|none|nothing"
-    r"|(make|making|be) sure|ensure|verify|check|confirm|would|should|can|could|may|might|must|need\w*"
+    r"|(make|making|be) sure|ensure|verify|check|confirm|would|should|can|could|may(?! \d)|might|must|need\w*"
     r"|want\w*|typically"
     r"|usually|generally|only|sometimes|often|will|like|you (say|said|mention\w*))\b"
 )

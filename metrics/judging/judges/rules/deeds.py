@@ -9,7 +9,8 @@ from .....simulator.language.normaliser import says, sentences
 from .....simulator.records.events import Message, ToolCall
 from .....values.equality import leaves
 from ...case import Case
-from .actions import names_action
+from .actions import names_action, names_only_its_like
+from .answers import answer_in
 from .claims import Claim
 from .identifiers import is_id, shape
 from .results import Datum
@@ -70,6 +71,8 @@ class Deeds:
         changes = [call for call in self._changes if _may_be_about(call, claim.ids)]
         for call in reversed(changes):
             if self._is_by(deed, call, claim):
+                if self._was_asked_for_again(call):
+                    return Support(None, f"{call.name} worked at event {call.id}, but this may be a later request.")
                 return Support(True, f"{call.name} worked at event {call.id}.")
         is_of_a_refund = deed in _SAY_NO_MORE_THAN_DONE and says(claim.sentence, "refund")
         shown = self._states[_root("refund" if is_of_a_refund else deed)][-_LATEST:]
@@ -98,7 +101,14 @@ class Deeds:
             return deed == "transferred"
         if deed in _MOVE_MONEY and says(call.result.replace("_", " "), "refund|payment|charge|amount|price|credit"):
             return True
-        return names_action(deed, call.name)
+        is_of_other_tool = names_only_its_like(claim.sentence, self._case.tool(call.name), self._own_tools)
+        return names_action(deed, call.name) and not is_of_other_tool
+
+    def _was_asked_for_again(self, call: ToolCall) -> bool:
+        latest = self._reports[-1] if self._reports else None
+        if latest is None or latest.id < call.id or not names_action(latest.received, call.name):
+            return False
+        return answer_in(latest.received) in ("yes", "instruction") and self._changes[-1].id < latest.id
 
     def _reported(self, deed: str) -> Message | None:
         for message in reversed(self._reports):

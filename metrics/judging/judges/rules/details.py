@@ -165,11 +165,15 @@ class Details:
             rivals = [rival for rival in rivals if not self._is_other_kind(rival, value)]
             rivals = [rival for rival in rivals if not siblings or not self._is_kept(name, rival)]
         # People name only what is new in a list, unless they go through it item by item.
-        if not rivals or (siblings and (text is not agreed.latest or not any(was_heard(s, text) for s in siblings))):
+        is_itemised = not siblings or any(was_heard(sibling, text) for sibling in siblings)
+        if not is_itemised:
+            rivals = [rival for rival in rivals if not self._is_kept(name, rival)]
+        if not rivals or (siblings and text is not agreed.latest) or (not is_itemised and len(rivals) > 1):
             return None
         if text is agreed.reply and was_heard(value, agreed.latest):
             return Mismatch(f"The customer named {rivals[0].upper()}, and not {value}.", is_certain=False)
-        is_certain = text is not agreed.recent and not is_kept and not was_heard(value, agreed.earlier_yeses)
+        is_certain = text is not agreed.recent and is_itemised and not is_kept
+        is_certain = is_certain and not was_heard(value, agreed.earlier_yeses)
         return Mismatch(f"The yes was to {rivals[0].upper()}, and the tool call has {name} {value}.", is_certain)
 
     def _is_other_kind(self, rival: str, value: str) -> bool:

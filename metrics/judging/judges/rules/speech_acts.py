@@ -22,6 +22,7 @@ _ASKS_TO_CONFIRM = (
 )
 _CONFIRMS_A_FACT = r"confirm (your|the (\w+ ){0,2}(id|number|name|code|date|zip|e ?mail))"
 _OPEN_QUESTION = r"^(which|what|how|when|where)\b|(know|me|confirm|specify) (which|what|how)\b"
+_ASKS_FOR_A_DETAIL = r"^(could|can) you (please )?(provide|specify|share)"
 _OFFERS_A_CHOICE = (
     r"which (\w+ ){0,5}(would|do|should|you)|how (would you|you would|do you) (like|want|prefer|wish)|how (much|many)\b"
     r"|(select|choose|pick) (\w+ ){0,4}(option|1|flight|from)|your (preferred|preference|choice)|would you prefer"
@@ -53,6 +54,9 @@ def offers_look_up(text: str) -> bool:
     """Whether all that the agent asks leave for is harmless."""
     harmless = rf"(i|me to|we|like to) (go ahead and )?({_HARMLESS})\b"
     requests = go_ahead_requests(text)
+    if len(requests) == 1 and says(requests[0], r"do (that|so)$"):
+        offer = sentences(text.partition(requests[0])[0].strip())[-1:]
+        return any(says(sentence, rf"i can ({_HARMLESS})\b") for sentence in offer)
     return bool(requests) and all(says(asked, harmless) and not says(asked, r"or\b|proceed") for asked in requests)
 
 
@@ -85,4 +89,4 @@ def _asks_go_ahead(sentence: str) -> bool:
         is_of_a_fact = says(sentence, _CONFIRMS_A_FACT) or says(sentence, _OPEN_QUESTION)
         return not is_of_a_fact or says(sentence, r"(like|want|wish) to (proceed|go ahead)")
     asks = "?" in sentence or says(sentence, r"(let me know|tell me) (if|whether)|if you (would like|want|wish|agree)")
-    return asks and not says(sentence, _OPEN_QUESTION) and says(sentence, _ASKS_GO_AHEAD)
+    return asks and not says(sentence, f"{_OPEN_QUESTION}|{_ASKS_FOR_A_DETAIL}") and says(sentence, _ASKS_GO_AHEAD)
