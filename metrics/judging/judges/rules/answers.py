@@ -36,6 +36,7 @@ _INSTRUCTS = (
     r"|you can|ready to)"
     rf" (just |also )?({_ACT}|use|go|switch|remove|replace|put|apply|take|pay|try)"
     rf"|(will|lets) (go with|take|use)|i (choose|prefer|pick|select)\b|^(just )?({_ACT}|use)\b"
+    r"|i would (like|prefer) (the|it|my|that) (\w+ ){0,2}to (go|be)\b|^(just|only) the .* please$"
 )
 _REFUSES = (
     rf"{_WILL_NOT} (\w+ )?({_GO_ON}|agree|accept|approve|authori[sz]e|want (it|that|this|any))"
@@ -58,6 +59,7 @@ _CONDITION = (
     rf"only if|as long as|provided (that|it|the)|on condition|unless|before (you|we|i) (\w+ )?({_ACT})"
     r"|but (1|before|only)\b"
     rf"|^yes but\b|(but|however|except|though) (\w+ ){{0,3}}({_VERBS}|process|refund|use|put|keep|leave|not)\b"
+    r"|(but|however) (\w+ ){0,3}(need|want|like) to (add|change|remove)"
 )
 _ASKS_THE_PRICE = r"how much (\w+ ){0,4}(cost|be\b|charge|pay)|what (\w+ ){1,3}(cost|price|fee)"
 _IDIOMS = re.compile(r"(?i)\boh,? no\b|\bno (?:problem|worries|longer)\b|\bnot sure (?:what|how|why|where)\b")

@@ -67,7 +67,7 @@ class ConsentReader:
         if not count or not any(exchange.agent for exchange in self._exchanges[max(0, count - 2) : count]):
             return Consent(False, False, "The agent acted before it had asked anything.")
         last = self._exchanges[count - 1]
-        if not is_english(f"{last.asked} {last.answered}"):
+        if not is_english(f"{last.asked} {last.answered}") and not says(last.answered, r"yes\b"):
             return Consent(None, None, "The talk is not in English.")
         for place in reversed(range(max(0, count - _EXCHANGES_A_YES_LASTS), count)):
             if consent := self._by_request(place, count, call):
@@ -197,6 +197,8 @@ class ConsentReader:
         ):
             return f"The question at event {exchange.agent[-1].id} names other records than this one."
         listed = [found for found in ids_in(exchange.asked) if own and shape(found) == shape(own[0])]
+        if listed and own[0] not in listed and own[0] in ids_in(exchange.answered):
+            return f"The customer brought this record up at event {exchange.answered_at}, and it was not read back."
         is_picked = (own and own[0] in ids_in(exchange.answered)) or takes_all(exchange.answered)
         if len(listed) > 1 and not is_picked and not asks_go_ahead(exchange.asked):
             return f"The agent listed several records, and at event {exchange.answered_at} the customer named none."

@@ -132,7 +132,8 @@ class Details:
 
     def _check_id(self, name: str, value: str) -> Mismatch | None:
         agreed = self._agreed
-        if way_to_pay(value) and names_original_way(agreed.reply) and self._is_with_record(value):
+        on_paying = agreed.reply if ways_to_pay_in(agreed.reply) else agreed.latest
+        if way_to_pay(value) and names_original_way(on_paying) and self._is_with_record(value):
             return None
         if other := self._other_way_to_pay(name, value):
             return other
@@ -202,7 +203,9 @@ class Details:
 
     def _more_than_a_part(self) -> Mismatch | None:
         has_list = any(isinstance(given, list) for given in self._call.given.values())
-        if len(self._ids) == 1 and not has_list and says(self._agreed.latest, _TAKES_A_PART_OUT):
+        named = [datum for found in ids_in(self._agreed.reply) for datum in self._results.holding(found, self._call.id)]
+        names_a_part = any("item" in name_parts(datum.name) for datum in named)
+        if len(self._ids) == 1 and not has_list and (names_a_part or says(self._agreed.latest, _TAKES_A_PART_OUT)):
             return Mismatch("The words are about a part of the record, and the tool call about all of it.", False)
         return None
 
@@ -280,6 +283,8 @@ class Details:
         if self._is_kept(name, value) and not is_named:
             return None
         lines = sentences(self._agreed.latest)
+        if was_heard(value, self._agreed.reply) and not self._has_parts:
+            lines = sentences(self._agreed.reply)
         if is_named:
             if self._is_for_one_part(value, lines):
                 return Mismatch(f"The words have {value} for one part, and the tool call for all.", is_certain=False)
@@ -289,11 +294,13 @@ class Details:
                 return Mismatch(f"The words have {other}, and the tool call has {name} {value}.", is_certain=False)
         return None
 
+    @property
+    def _has_parts(self) -> bool:
+        lists = [cast(list[Any], given) for given in self._call.given.values() if isinstance(given, list)]
+        return any(len(items) > 1 for items in lists)
+
     def _is_for_one_part(self, value: str, lines: list[str]) -> bool:
-        has_parts = any(
-            isinstance(given, list) and len(cast(list[Any], given)) > 1 for given in self._call.given.values()
-        )
-        return has_parts and any(says(line, _FOR_ONE_PART) and was_heard(value, line) for line in lines)
+        return self._has_parts and any(says(line, _FOR_ONE_PART) and was_heard(value, line) for line in lines)
 
     def _choices(self, name: str, value: str) -> set[str]:
         """What else the argument could be: by its schema, by the results, or as the keys of a table of prices."""
