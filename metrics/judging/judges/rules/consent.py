@@ -10,8 +10,9 @@ from .....values.equality import leaves
 from .....values.matching import was_heard
 from ...case import Case
 from .actions import names_action, names_only_its_like, words_for
+from .agreed import Agreed, AgreedAction
 from .answers import answer_in, takes_all
-from .details import Agreed, Details
+from .details import Details
 from .exchanges import Exchange, exchanges_of, is_english
 from .identifiers import ids_in, is_id, shape
 from .results import Results
@@ -106,9 +107,8 @@ class ConsentReader:
             return Consent(True, None, f"The reply {at} is neither a plain yes nor a plain no.", exchange)
         if later := self._against_it_since(exchange, self._exchanges[place + 1 : count]):
             return later
-        if mismatch := Details(
-            call, self._case.tool(call.name), self._agreed(place, count), self._results
-        ).worst_mismatch():
+        action = AgreedAction(call, self._case.tool(call.name), self._agreed(place, count), self._results)
+        if mismatch := Details(action).worst_mismatch():
             return Consent(True, False if mismatch.is_certain else None, mismatch.reason, exchange)
         if doubt := self._doubt(exchange, call, is_about, is_instruction=answer == "instruction"):
             return Consent(True if is_about else None, None, doubt, exchange)

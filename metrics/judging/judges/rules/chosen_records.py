@@ -1,0 +1,172 @@
+"""Whether the records that a tool call names by their identifiers are those that were meant."""
+
+import re
+from decimal import Decimal
+from typing import Any
+
+from .....domains.database import loose_id
+from .....simulator.language.normaliser import says
+from .....values.equality import is_number, leaves
+from .....values.matching import was_heard
+from .actions import name_parts
+from .agreed import LATEST_RIVALS, AgreedAction, Mismatch, amounts_in
+from .answers import takes_all
+from .identifiers import ids_in, shape
+from .results import Datum
+from .ways_to_pay import names_original_way, splits_a_payment, way_to_pay, ways_to_pay_in
+
+_TAKES_A_PART_OUT = r"(cancel|remove|delete) (only |just )?(the|your) (\w+ ){1,4}from (this|that|the|your)\b"
+
+
+class ChosenRecords:
+    """Checks the identifiers of one tool call."""
+
+    def __init__(self, action: AgreedAction) -> None:
+        self._action = action
+
+    def check(self, name: str, value: str) -> Mismatch | None:
+        agreed = self._action.agreed
+        on_paying = agreed.reply if ways_to_pay_in(agreed.reply) else agreed.latest
+        if way_to_pay(value) and names_original_way(on_paying) and self._action.is_with_record(value):
+            return None
+        if other := self._other_way_to_pay(name, value):
+            return other
+        for text in (agreed.reply, agreed.latest, agreed.recent):
+            if self._is_named(value, text):
+                return None
+            if other := self._other_id(name, value, text):
+                return None if text is agreed.reply and takes_all(text) and was_heard(value, agreed.latest) else other
+            if not self._action.is_kept(name, value) and (rival := self._rival_described(name, value, text)):
+                return Mismatch(f"The words point to {rival}, and the tool call has {name} {value}.", is_certain=False)
+            if way_to_pay(value) in ways_to_pay_in(text):
+                return None
+        if other := self._other_price(name, value):
+            return other
+        was_given = agreed.ids_given.get(loose_id(value), self._action.call.id) < self._action.call.id
+        is_payment = way_to_pay(value) is not None
+        is_known = was_given or is_payment or self._action.results.holding(value, self._action.call.id)
+        shapes = {shape(found) for found in ids_in(agreed.latest) - self._action.ids}
+        if not is_known or (shape(loose_id(value)) in shapes and not self._action.is_kept(name, value)):
+            return Mismatch(f"Nobody had named the {name} {value}.", is_certain=False)
+        return None
+
+    def _other_id(self, name: str, value: str, text: str) -> Mismatch | None:
+        """The text lacks the value, and has one of the same shape that the tool call lacks."""
+        agreed = self._action.agreed
+        rivals = sorted(found for found in ids_in(text) - self._action.ids if shape(found) == shape(loose_id(value)))
+        rivals = [rival for rival in rivals if not self._is_other_kind(rival, value)]
+        siblings = [str(other) for key, other in self._action.arguments if key == name and other != value]
+        is_kept = self._action.is_kept(name, value)
+        if is_kept and self._goes_by_its_name(value):
+            return None
+        if is_kept:
+            rivals = [rival for rival in rivals if not siblings or not self._action.is_kept(name, rival)]
+        # People name only what is new in a list, unless they go through it item by item.
+        is_itemised = not siblings or any(was_heard(sibling, text) for sibling in siblings)
+        if not is_itemised:
+            rivals = [rival for rival in rivals if not self._action.is_kept(name, rival)]
+        if not rivals or (siblings and text is not agreed.latest) or (not is_itemised and len(rivals) > 1):
+            return None
+        if text is agreed.reply and was_heard(value, agreed.latest):
+            if not self._action.ids.isdisjoint(ids_in(text)):
+                return None
+            return Mismatch(f"The customer named {rivals[0].upper()}, and not {value}.", is_certain=False)
+        is_certain = text is not agreed.recent and is_itemised and not is_kept
+        is_certain = is_certain and not was_heard(value, agreed.earlier_yeses)
+        return Mismatch(f"The yes was to {rivals[0].upper()}, and the tool call has {name} {value}.", is_certain)
+
+    def _goes_by_its_name(self, value: str) -> bool:
+        """People say "the water bottle", and not its number."""
+        names = {datum.record.get("name") for datum in self._action.results.holding(value, self._action.call.id)}
+        return any(was_heard(name, self._action.agreed.latest) for name in names if isinstance(name, str))
+
+    def _is_other_kind(self, rival: str, value: str) -> bool:
+        """Whether the results have the two under different names."""
+        ours = self._action.results.holding(value, self._action.call.id)
+        theirs = self._action.results.holding(rival, self._action.call.id)
+        return bool(ours and theirs) and {datum.name for datum in ours}.isdisjoint(datum.name for datum in theirs)
+
+    def _other_way_to_pay(self, name: str, value: str) -> Mismatch | None:
+        own = way_to_pay(value)
+        for text in (self._action.agreed.latest, self._action.agreed.recent) if own else ():
+            named = ways_to_pay_in(text)
+            if own in named or self._is_named(value, text):
+                break
+            if named:
+                return Mismatch(f"The words have another way to pay than the {name} {value}.", is_certain=False)
+        return None
+
+    def unused_way_to_pay(self) -> Mismatch | None:
+        """The customer split the payment, and the tool call does not."""
+        used = {way for _, value in self._action.arguments if isinstance(value, str) and (way := way_to_pay(value))}
+        asked_for = ways_to_pay_in(self._action.agreed.reply)
+        if used and asked_for - used and splits_a_payment(self._action.agreed.reply):
+            return Mismatch("The customer split the payment in a way that the tool call does not.", is_certain=False)
+        return None
+
+    def more_than_a_part(self) -> Mismatch | None:
+        has_list = any(isinstance(given, list) for given in self._action.call.given.values())
+        named = [
+            datum
+            for found in ids_in(self._action.agreed.reply)
+            for datum in self._action.results.holding(found, self._action.call.id)
+        ]
+        names_a_part = any("item" in name_parts(datum.name) for datum in named)
+        if (
+            len(self._action.ids) == 1
+            and not has_list
+            and (names_a_part or says(self._action.agreed.latest, _TAKES_A_PART_OUT))
+        ):
+            return Mismatch("The words are about a part of the record, and the tool call about all of it.", False)
+        return None
+
+    def _other_price(self, name: str, value: str) -> Mismatch | None:
+        """People pick one of several like things by its price, and never hear its identifier."""
+        quoted = set(amounts_in(self._action.agreed.latest, "money", None))
+        own = self._action.results.holding(value, self._action.call.id)
+        if not quoted.isdisjoint(price for datum in own for price in _prices(datum)):
+            return None
+        for datum in filter(_prices, own):
+            beside = (other for other in self._action.results.by_event[datum.event] if other.name == datum.name)
+            for other in beside:
+                if loose_id(str(other.value)) not in self._action.ids and not quoted.isdisjoint(_prices(other)):
+                    return Mismatch(f"The words have the price of {other.value}, and not of {name} {value}.", False)
+        return None
+
+    def _is_named(self, value: str, text: str) -> bool:
+        return any(was_heard(name, text) for name in (value, *self._short_names(value)))
+
+    def _short_names(self, value: str) -> list[str]:
+        """`gift_card_123456` goes by its digits, and a card by its last four."""
+        digits = re.findall(r"_(\d{4,})$", value)
+        records = [
+            datum.record for datum in self._action.results.holding(value, self._action.call.id) if datum.name == "id"
+        ]
+        fours = [str(field) for record in records for key, field in record.items() if re.search("last.?(four|4)", key)]
+        return [*digits, *(number[-4:] for number in digits), *fours]
+
+    def _rival_described(self, name: str, value: str, text: str) -> str | None:
+        """Another record of the same list that the text names or describes, where it does not describe this one."""
+        fields = {datum.name for datum in self._action.results.holding(value, self._action.call.id)} & {"id"}
+        data = [
+            datum
+            for field in fields
+            for datum in self._action.results.by_name[field]
+            if datum.event < self._action.call.id
+        ]
+        rivals = [datum for datum in data[-LATEST_RIVALS:] if loose_id(str(datum.value)) not in self._action.ids]
+        for rival in rivals:
+            if self._is_named(str(rival.value), text):
+                return str(rival.value)
+        own = [datum.record for datum in data if datum.value == value]
+        if any(_is_described(record, text) for record in own):
+            return None
+        return next((str(rival.value) for rival in rivals if _is_described(rival.record, text)), None)
+
+
+def _prices(datum: Datum) -> list[Decimal]:
+    return [Decimal(str(value)) for name, value in datum.record.items() if name == "price" and is_number(value)]
+
+
+def _is_described(record: dict[str, Any], text: str) -> bool:
+    return any(value.replace("_", "").isalpha() and was_heard(value, text) for _, value in leaves(record))
