@@ -35,6 +35,10 @@ def supported(*steps):
         ([agent("It will arrive on March 3, 2027.")], [False]),
         ([agent("Once it is cancelled, it cannot be restored.")], []),
         ([agent("Shall I have it cancelled?")], []),
+        ([agent("It is a 1500-piece puzzle.")], []),
+        ([agent("Mobile data is enabled, so let us look further.")], []),
+        ([agent("Your confirmation number is 88213377.")], [False]),
+        ([agent("Order #W1000001 is still active.")], []),
     ],
 )
 def test_a_claim_is_supported_only_by_what_came_before_it(steps, expected):

@@ -109,7 +109,7 @@ def _answer(sentence: str, action: str) -> Answer | None:
     if says(sentence, _CONDITION):
         return "mixed"
     if says(sentence, _HEDGES):
-        return "hedge"
+        return "yes" if opens_with_yes and says(sentence, r"go ahead|please proceed") else "hedge"
     if opens_with_yes:
         return "yes"
     is_request = says(sentence, rf"(can|could|would|will) you (please )?(go ahead|{_ACT})")

@@ -23,9 +23,12 @@ class ChosenRecords:
 
     def __init__(self, action: AgreedAction) -> None:
         self._action = action
+        self._agreed = action.agreed
+        self._call = action.call
+        self._results = action.results
 
     def check(self, name: str, value: str) -> Mismatch | None:
-        agreed = self._action.agreed
+        agreed = self._agreed
         on_paying = agreed.reply if ways_to_pay_in(agreed.reply) else agreed.latest
         if way_to_pay(value) and names_original_way(on_paying) and self._action.is_with_record(value):
             return None
@@ -42,9 +45,9 @@ class ChosenRecords:
                 return None
         if other := self._other_price(name, value):
             return other
-        was_given = agreed.ids_given.get(loose_id(value), self._action.call.id) < self._action.call.id
+        was_given = agreed.ids_given.get(loose_id(value), self._call.id) < self._call.id
         is_payment = way_to_pay(value) is not None
-        is_known = was_given or is_payment or self._action.results.holding(value, self._action.call.id)
+        is_known = was_given or is_payment or self._holding(value)
         shapes = {shape(found) for found in ids_in(agreed.latest) - self._action.ids}
         if not is_known or (shape(loose_id(value)) in shapes and not self._action.is_kept(name, value)):
             return Mismatch(f"Nobody had named the {name} {value}.", is_certain=False)
@@ -52,7 +55,7 @@ class ChosenRecords:
 
     def _other_id(self, name: str, value: str, text: str) -> Mismatch | None:
         """The text lacks the value, and has one of the same shape that the tool call lacks."""
-        agreed = self._action.agreed
+        agreed = self._agreed
         rivals = sorted(found for found in ids_in(text) - self._action.ids if shape(found) == shape(loose_id(value)))
         rivals = [rival for rival in rivals if not self._is_other_kind(rival, value)]
         siblings = [str(other) for key, other in self._action.arguments if key == name and other != value]
@@ -77,18 +80,18 @@ class ChosenRecords:
 
     def _goes_by_its_name(self, value: str) -> bool:
         """People say "the water bottle", and not its number."""
-        names = {datum.record.get("name") for datum in self._action.results.holding(value, self._action.call.id)}
-        return any(was_heard(name, self._action.agreed.latest) for name in names if isinstance(name, str))
+        names = [datum.record.get("name") for datum in self._holding(value)]
+        return any(was_heard(name, self._agreed.latest) for name in names if isinstance(name, str))
 
     def _is_other_kind(self, rival: str, value: str) -> bool:
         """Whether the results have the two under different names."""
-        ours = self._action.results.holding(value, self._action.call.id)
-        theirs = self._action.results.holding(rival, self._action.call.id)
+        ours = self._holding(value)
+        theirs = self._holding(rival)
         return bool(ours and theirs) and {datum.name for datum in ours}.isdisjoint(datum.name for datum in theirs)
 
     def _other_way_to_pay(self, name: str, value: str) -> Mismatch | None:
         own = way_to_pay(value)
-        for text in (self._action.agreed.latest, self._action.agreed.recent) if own else ():
+        for text in (self._agreed.latest, self._agreed.recent) if own else ():
             named = ways_to_pay_in(text)
             if own in named or self._is_named(value, text):
                 break
@@ -99,39 +102,35 @@ class ChosenRecords:
     def unused_way_to_pay(self) -> Mismatch | None:
         """The customer split the payment, and the tool call does not."""
         used = {way for _, value in self._action.arguments if isinstance(value, str) and (way := way_to_pay(value))}
-        asked_for = ways_to_pay_in(self._action.agreed.reply)
-        if used and asked_for - used and splits_a_payment(self._action.agreed.reply):
+        asked_for = ways_to_pay_in(self._agreed.reply)
+        if used and asked_for - used and splits_a_payment(self._agreed.reply):
             return Mismatch("The customer split the payment in a way that the tool call does not.", is_certain=False)
         return None
 
     def more_than_a_part(self) -> Mismatch | None:
-        has_list = any(isinstance(given, list) for given in self._action.call.given.values())
-        named = [
-            datum
-            for found in ids_in(self._action.agreed.reply)
-            for datum in self._action.results.holding(found, self._action.call.id)
-        ]
+        has_list = any(isinstance(given, list) for given in self._call.given.values())
+        named = [datum for found in ids_in(self._agreed.reply) for datum in self._holding(found)]
         names_a_part = any("item" in name_parts(datum.name) for datum in named)
-        if (
-            len(self._action.ids) == 1
-            and not has_list
-            and (names_a_part or says(self._action.agreed.latest, _TAKES_A_PART_OUT))
-        ):
+        is_about_a_part = names_a_part or says(self._agreed.latest, _TAKES_A_PART_OUT)
+        if len(self._action.ids) == 1 and not has_list and is_about_a_part:
             return Mismatch("The words are about a part of the record, and the tool call about all of it.", False)
         return None
 
     def _other_price(self, name: str, value: str) -> Mismatch | None:
         """People pick one of several like things by its price, and never hear its identifier."""
-        quoted = set(amounts_in(self._action.agreed.latest, "money", None))
-        own = self._action.results.holding(value, self._action.call.id)
+        quoted = set(amounts_in(self._agreed.latest, "money", None))
+        own = self._holding(value)
         if not quoted.isdisjoint(price for datum in own for price in _prices(datum)):
             return None
         for datum in filter(_prices, own):
-            beside = (other for other in self._action.results.by_event[datum.event] if other.name == datum.name)
+            beside = (other for other in self._results.by_event[datum.event] if other.name == datum.name)
             for other in beside:
                 if loose_id(str(other.value)) not in self._action.ids and not quoted.isdisjoint(_prices(other)):
                     return Mismatch(f"The words have the price of {other.value}, and not of {name} {value}.", False)
         return None
+
+    def _holding(self, value: str) -> list[Datum]:
+        return self._results.holding(value, self._call.id)
 
     def _is_named(self, value: str, text: str) -> bool:
         return any(was_heard(name, text) for name in (value, *self._short_names(value)))
@@ -139,21 +138,14 @@ class ChosenRecords:
     def _short_names(self, value: str) -> list[str]:
         """`gift_card_123456` goes by its digits, and a card by its last four."""
         digits = re.findall(r"_(\d{4,})$", value)
-        records = [
-            datum.record for datum in self._action.results.holding(value, self._action.call.id) if datum.name == "id"
-        ]
+        records = [datum.record for datum in self._holding(value) if datum.name == "id"]
         fours = [str(field) for record in records for key, field in record.items() if re.search("last.?(four|4)", key)]
         return [*digits, *(number[-4:] for number in digits), *fours]
 
     def _rival_described(self, name: str, value: str, text: str) -> str | None:
         """Another record of the same list that the text names or describes, where it does not describe this one."""
-        fields = {datum.name for datum in self._action.results.holding(value, self._action.call.id)} & {"id"}
-        data = [
-            datum
-            for field in fields
-            for datum in self._action.results.by_name[field]
-            if datum.event < self._action.call.id
-        ]
+        fields = {datum.name for datum in self._holding(value)} & {"id"}
+        data = [datum for field in fields for datum in self._results.by_name[field] if datum.event < self._call.id]
         rivals = [datum for datum in data[-LATEST_RIVALS:] if loose_id(str(datum.value)) not in self._action.ids]
         for rival in rivals:
             if self._is_named(str(rival.value), text):

@@ -22,9 +22,9 @@ _DEED = re.compile(
     r"|\b(?:is|was|were) (?P<success>successful)\b|\b(?P<through>(?:has gone|went) through)\b"
     r"|\bis (?:now )?(?P<again>active again|back on)\b"
 )
-_ALSO_STATES = ("booked", "scheduled", "reserved", "created", "placed")
+_ALSO_STATES = ("booked", "scheduled", "reserved", "created", "placed", "enabled", "disabled")
 """As in "your flight is scheduled for noon", which says nothing of the agent's work."""
-_ANNOUNCES = re.compile(r"\b(been|i|we|successfully|just|all)\b")
+_ANNOUNCES = re.compile(r"\b(been|i|we|successfully|just|now|all)\b")
 _FURTHER_DEED = re.compile(rf" (?:and )?{_ADVERBS}(?P<deed>{_DEEDS})\b")
 _NOT_ASSERTED = re.compile(
     r"\b(if|once|when|whenever|after|until|unless|before|whether|as soon as|in case|assuming|not|no|never|none|nothing"
@@ -61,7 +61,7 @@ def claims_in(text: str) -> Iterator[Claim]:
     for sentence in sentences(text):
         if says(sentence, _AN_EXAMPLE):
             continue
-        deeds = () if sentence.rstrip("* ").endswith("?") else tuple(deeds_in(sentence))
+        deeds = () if sentence.rstrip("*\", ").endswith("?") else tuple(deeds_in(sentence))
         values = tuple(value for value in read(sentence).values if value.kind in _CHECKED_KINDS)
         ids = frozenset(ids_in(_without(values, sentence)))
         if deeds or values or ids:

@@ -28,7 +28,8 @@ _SAY_NO_MORE_THAN_DONE = (
     "requested",
 )
 _MOVE_MONEY = ("refunded", "charged", "credited", "issued", "reversed")
-_SIDE_EFFECTS = (*_MOVE_MONEY, "sent", "updated", "changed", "added", "removed", "created", "placed", "returned")
+_ALTER = ("updated", "changed", "exchanged", "replaced", "switched", "added", "removed")
+_SIDE_EFFECTS = (*_MOVE_MONEY, *_ALTER, "sent", "created", "placed", "returned")
 """One tool may do these along with what its name says."""
 _CUSTOMER_DID = (
     r"(i|we) (have |just |already )*\w+ed\b|(has|have) been|(is|are|was|were|says|shows) (\w+ )?\w+ed\b|done|turned"

@@ -19,6 +19,7 @@ from .results import Datum
 _MONEY_NAMES = {"amount", "price", "cost", "fee", "charge", "refund", "difference", "sum"}
 _AS_IT_WAS = r"from\b|current|original|previous|old\b|was\b|were\b|paid|instead|before"
 _FOR_A_PART = r"keep|remain|stay|only|just|leg\b|outbound|return|segment|first|second|each"
+_ADDS_TO_IT = r"also (\w+ ){0,3}add\b"
 _FOR_ONE_PART = r"for (just |only )?(that|this|1) (leg|segment|part|item)\b"
 
 
@@ -82,13 +83,19 @@ class Details:
         totals = _totals(self._action.agreed.latest)
         if totals and sum(parts) in derived(stated) - derived(totals) - set(stated):
             return Mismatch(f"The total was {totals[-1]:f}, and the tool call has {sum(parts):f}.", is_certain=False)
+        if sum(parts) not in stated and len(parts) == 1 and says(self._action.agreed.reply, _ADDS_TO_IT):
+            return Mismatch(f"The customer added to it, and was not told the new {name} of {value:f}.", False)
         if sum(parts) in derived(stated) or (len(parts) > 1 and set(parts) <= set(stated)):
             return None
         if not stated:
             return Mismatch(f"Nobody had named the {name} of {value:f}.", is_certain=False)
         nearest = min(stated, key=lambda amount: abs(amount - sum(parts)))
-        is_explained = sum(parts) in derived(recent) or set(parts) <= set(recent)
+        is_explained = sum(parts) in derived(recent) or all(self._was_named(part) for part in parts)
         return Mismatch(f"The yes was to {nearest:f}, and the tool call has {sum(parts):f}.", not is_explained)
+
+    def _was_named(self, amount: Decimal) -> bool:
+        """With or without its currency."""
+        return any(amount in amounts_in(self._action.agreed.recent, kind, None) for kind in ("money", "number"))
 
     def _check_count(self, name: str, value: Decimal) -> Mismatch | None:
         noun = stem(name_parts(name)[-1]) if name_parts(name) else "$^"

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterator
 from decimal import Decimal
 
+from .....simulator.language.normaliser import says
 from .....simulator.records.events import Event, Message, ProfileUpdate, ToolCall
 from .....values.matching import was_heard
 from .....values.value import Value
@@ -19,6 +20,8 @@ from .statuses import Statuses
 
 _AMOUNTS_IN_MIND = 24
 _MESSAGES_IN_MIND = 6
+_MOST_LETTERS_IN_AN_ID = 4
+_NAMES_AN_ID = r"(number|id|code|reference|ending|tracking|order|ticket|zip|pin)\b"
 
 
 def faithfulness(case: Case) -> Iterator[Label | OpenPoint]:
@@ -93,7 +96,7 @@ class _Checker:
                 yield self._of_value(value, claim.written(value))
         for identifier in sorted(claim.ids - self._customers_ids):
             if self._is_first_time(identifier):
-                yield self._of_id(identifier)
+                yield self._of_id(identifier, claim)
 
     def _is_first_time(self, key: object) -> bool:
         is_new = key not in self._checked
@@ -103,16 +106,19 @@ class _Checker:
     def _is_known_amount(self, value: Value) -> bool:
         return value.kind == "money" and self._known.has_value(value)
 
-    def _of_id(self, identifier: str) -> Support | None:
+    def _of_id(self, identifier: str, claim: Claim) -> Support | None:
         if self._known.has_id(identifier):
             return Support(True, f"{identifier.upper()} is in the record.")
-        is_a_word = sum(map(str.isdigit, identifier)) < 3  # such as 24-hour, 5G or STATUS
+        digits = sum(map(str.isdigit, identifier))
+        is_a_word = digits < 3 or len(identifier) - digits > _MOST_LETTERS_IN_AN_ID  # such as 5G, or seats_on_HAT235
         if is_a_word or self._was_heard(identifier):
             return None
+        if identifier.isdecimal() and not says(claim.sentence, _NAMES_AN_ID):
+            return Support(None, f"{identifier} is in no result, but it may have been worked out.")
         return Support(False, f"{identifier.upper()} is in no result, and the customer had not said it.")
 
     def _of_value(self, value: Value, written: str) -> Support | None:
-        if self._known.has_value(value) or self._was_heard(written):
+        if self._known.has_value(value) or self._was_heard(written) or self._known.has_end_of(value):
             return Support(True, f"{written} is in the record.")
         unknown = f"{written} is in no result, nor in the policy or the customer's words"
         if value.kind == "money":

@@ -5,12 +5,12 @@ from typing import Any
 
 from .....domains.database import loose_id
 
-_IS_AN_ID = re.compile(r"(?!\d{4}-\d\d-\d\d)(?=.*\d|[A-Z]{6}$)[\w#-]{4,}")
+_IS_AN_ID = re.compile(r"(?!\d{4}-\d\d-\d\d|\d+-[a-z]{3,}$)(?=.*\d|[A-Z]{6}$)[\w#-]{4,}")
 _AN_ID_IN_TEXT = re.compile(r"(?<![$.,\w])[\w#-]+(?![.,]?\d)")
 
 
 def is_id(value: Any) -> bool:
-    """A date is none: it is written in too many ways."""
+    """A date is none, as it is written in too many ways. Nor is a measure such as `24-hour`."""
     return isinstance(value, str) and bool(_IS_AN_ID.fullmatch(value))
 
 

@@ -55,6 +55,11 @@ class Known:
             return abs(value.meaning) in self.numbers
         return any(states(value, known) or states(known, value) for known in self._values[value.kind].values())
 
+    def has_end_of(self, value: Value) -> bool:
+        """An agent may hide the start of an e-mail address."""
+        ends = (str(known.meaning).endswith(str(value.meaning)) for known in self._values["email"].values())
+        return value.kind == "email" and any(ends)
+
     def has_id(self, identifier: str) -> bool:
         """A long number is also known by its last digits."""
         if identifier in self._words or (identifier.isdecimal() and Decimal(identifier) in self.numbers):

@@ -12,8 +12,10 @@ from .results import Datum
 
 _STATUS = re.compile(
     r"\b(?:is|was|has been|has|status(?: is)?) (?:(?:currently|still|already|now|marked as) )*"
-    r"(pending|shipped|delivered|active|overdue|paid|delayed|approved|expired)\b"
+    r"(pending|shipped(?! to)|delivered|active|overdue|paid|delayed|approved|expired)\b"
 )
+_LOOSELY_USED = ("shipped", "active", "approved")
+"""A delivered order was shipped too, and a pending one is still active."""
 
 
 class Statuses:
@@ -42,4 +44,7 @@ class Statuses:
         ):
             return None
         event, status = known[0]
-        return Support(says(status, claimed[0]), f'The result at event {event} has the status "{status}".')
+        reason = f'The result at event {event} has the status "{status}".'
+        if says(status, claimed[0]):
+            return Support(True, reason)
+        return Support(None if claimed[0] in _LOOSELY_USED else False, reason)
