@@ -136,7 +136,7 @@ class _Comparison:
 def _is_decided(metric: Metric, tally: Tally) -> bool:
     if metric.is_pass_rate:
         return tally.passed is not None
-    if metric.count_open and metric.module in tally.itemised:
+    if metric.count_open:
         return metric.key not in tally.open
     return tally.statuses.get(metric.module or "") == "labelled"
 
