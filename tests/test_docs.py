@@ -89,9 +89,10 @@ def test_the_commands_run(page, mmtau, server, monkeypatch):
             Path(kept[1]).write_text(result.out.replace("?,,", "?,yes,"))
 
 
-def test_the_python_api_example_runs(capsys):
-    exec(blocks("docs/architecture.md", "python")[0], {})
-    assert "value=1.0" in capsys.readouterr().out
+@pytest.mark.parametrize(("place", "printed"), [(0, "1.0 [True]"), (1, "value=1.0")])
+def test_the_python_api_examples_run(place, printed, capsys):
+    exec(blocks("docs/architecture.md", "python")[place], {})
+    assert printed in capsys.readouterr().out
 
 
 def test_the_experiments_are_well_formed():

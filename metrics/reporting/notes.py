@@ -85,7 +85,7 @@ def on_judging(tallies: Sequence[Tally], modules: dict[str, Counter[str]]) -> It
 def on_deciders(labels_by: dict[str, int]) -> Iterator[str]:
     """Who decided the labels, where it was not one judge alone."""
     if labels_by:
-        each = ", ".join(f"{name} {count}" for name, count in labels_by.items())
+        each = ", ".join(f"{name} {count}" for name, count in sorted(labels_by.items(), key=lambda pair: -pair[1]))
         rest = "" if len(labels_by) > 1 else " The rest are the judge's own."
         yield f"Labels decided by: {each}.{rest} `mmtau show --full` says who decided each."
 
