@@ -9,6 +9,7 @@ import typer
 
 from .compare import compare
 from .doctor import doctor
+from .fork import fork
 from .hear import hear
 from .importing import import_
 from .init import init
@@ -30,7 +31,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (run, report, compare, view, show, listen, judge, judges, hear, import_, tasks, init, doctor):
+for command in (run, report, fork, compare, view, show, listen, judge, judges, hear, import_, tasks, init, doctor):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(toolcalls, name="toolcalls")
 

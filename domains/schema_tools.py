@@ -67,16 +67,21 @@ class SchemaTool:
         validator: Any = Draft202012Validator({"additionalProperties": False} | self.spec.parameters)
         if problem := next(validator.iter_errors(arguments), None):
             raise ToolError(f"{BAD_ARGUMENTS} {problem.json_path}: {problem.message}.")
-        for canned in self.results:
-            if all(
-                same_argument(value, arguments.get(key), key in self.spec.ordered) for key, value in canned.when.items()
-            ):
-                if canned.error:
-                    raise ToolError(canned.error)
-                return canned.result
+        if canned := self.canned_for(arguments):
+            if canned.error:
+                raise ToolError(canned.error)
+            return canned.result
         if self.file.backend:
             return self._forward(self.file.backend, arguments)
         raise ToolError("Nothing matches those arguments.")
+
+    def canned_for(self, arguments: dict[str, Any]) -> CannedResult | None:
+        """The first canned result that matches."""
+        ordered = self.spec.ordered
+        for canned in self.results:
+            if all(same_argument(value, arguments.get(key), key in ordered) for key, value in canned.when.items()):
+                return canned
+        return None
 
     def _forward(self, backend: str, arguments: dict[str, Any]) -> str:
         body = json.dumps(arguments).encode()
@@ -95,6 +100,11 @@ class SchemaTool:
                 raise ToolError(_read_body(error, key) or error.reason) from None
         except OSError as error:
             raise BackendDown(f"{backend} cannot be reached: {error}") from None
+
+
+def reaches_backend(tool: Tool, arguments: dict[str, Any]) -> bool:
+    """Whether this tool call would go to a real server."""
+    return isinstance(tool, SchemaTool) and bool(tool.file.backend) and not tool.canned_for(arguments)
 
 
 def read_schema_tools(path: Path) -> dict[str, Tool]:

@@ -124,6 +124,10 @@ class World:
             self.calls.append((Action.model_construct(name=name, arguments=given, side=side), result))
         return result
 
+    def note_failure(self, action: Action, result: ToolResult) -> None:
+        """Counts a tool call as made and failed, without running it."""
+        self.calls.append((action, result))
+
     def holds(self, assertion: Assertion) -> bool:
         """Raises DomainFailed if the assertion crashes or hangs."""
         test = partial(self.mechanics.helpers[assertion.name], self.snapshot(), **assertion.arguments)

@@ -9,3 +9,9 @@ _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u206
 def harmless(text: str) -> str:
     """The text with its control characters escaped, so that it cannot steer a terminal or break a row."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def shortened(text: str, length: int) -> str:
+    """The text on one line, cut to at most this length."""
+    line = " ".join(text.split())
+    return line if len(line) <= length else f"{line[: length - 3]}..."

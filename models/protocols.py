@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from .apis.codec import JsonShape
-from .messages import ChatMessage, ToolResultMessage, UserMessage
+from .messages import AssistantMessage, ChatMessage, RequestedCall, ToolResultMessage, UserMessage
 
 ToolProtocol = Literal["native", "both", "text", "constrained"]
 CONSTRAINED_TOKENS = 1024
@@ -56,6 +56,21 @@ class ToolConfig:
         ]
         speech = strict_object(say={"type": "string"})
         return JsonShape("action", strict_object(action={"anyOf": [*calls, speech]}))
+
+    def speech(self, text: str) -> AssistantMessage:
+        """The message in which a model would have said this."""
+        if self.is_constrained:
+            return AssistantMessage(json.dumps({"action": {"say": text}}, ensure_ascii=False))
+        return AssistantMessage(text)
+
+    def request(self, call: RequestedCall) -> AssistantMessage:
+        """The message in which a model would have asked for this tool call."""
+        if self.is_native:
+            return AssistantMessage("", (call,))
+        written = {"name": call.name, "arguments": call.arguments}
+        if self.is_constrained:
+            return AssistantMessage(json.dumps({"action": written}, ensure_ascii=False))
+        return AssistantMessage(f"<tool_call>{json.dumps(written, ensure_ascii=False)}</tool_call>")
 
     def results(self, results: Sequence[tuple[str, str]]) -> list[ChatMessage]:
         """The messages that carry each call's id and result back."""

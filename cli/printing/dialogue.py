@@ -40,6 +40,8 @@ def print_dialogue(run: Run, dialogue: Dialogue, verdicts: Verdicts, full: bool)
     axes = {axis: getattr(dialogue.scenario, axis) for axis in AXES}
     say(styled(dialogue.id, "bold"))
     say(", ".join(f"{axis} {value}" for axis, value in axes.items() if value is not None))
+    if dialogue.parent:
+        say(f"a fork of {dialogue.parent.in_words}")
     say(f"goal: {dialogue.task.goal}\n")
     labels = [label for label in verdict.labels() if full or label.is_fault or label.kind == "error_repaired"]
     broken = breaches(Case.of(dialogue, run.manifest))

@@ -29,6 +29,8 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
         yield "This run measures the rule-based baseline agent, not a language model. Give --agent to test yours."
     elif manifest.has_scripted_customer and kinds.difference(BUILT_IN_AGENTS):
         yield "The scripted customer follows only plain wordings. For this agent, give --customer a model."
+    if manifest.parent:
+        yield f"These are forks of {manifest.parent.in_words}. They are no estimate of the agent's pass rate."
     if manifest.corrections:
         yield (
             "This run was resumed by a later mmtau, which had corrected some of its own parts: "

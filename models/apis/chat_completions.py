@@ -39,6 +39,8 @@ class ChatCompletions:
         messages = as_chat(request.messages, dialect)
         if dialect.cache_marks == "anthropic":
             finish_anthropic_marks(messages, request)
+        if "gemini" in request.model.lower():
+            _mark_as_unsigned(messages, request.messages)
         cap, params = request.cap_and_params()
         body = {"model": request.model, "messages": messages, **openai_options(request, dialect), **params}
         if cap is not None:
@@ -114,6 +116,15 @@ def _assistant_message(message: AssistantMessage) -> dict[str, Any]:
     for call, raw in zip(calls, given.get("tool_calls") or (), strict=False):
         call |= _reasoning_in(raw)
     return {"role": "assistant", "content": message.text or None, "tool_calls": calls, **_reasoning_in(given)}
+
+
+def _mark_as_unsigned(written: list[dict[str, Any]], messages: Sequence[ChatMessage]) -> None:
+    """Gemini refuses a tool call that it did not sign, such as one that a fork kept, unless it has this mark."""
+    for chat, message in zip(written, messages, strict=True):
+        if isinstance(message, AssistantMessage) and message.calls and message.original is None:
+            chat["tool_calls"][0]["extra_content"] = {
+                "google": {"thought_signature": "skip_thought_signature_validator"}
+            }
 
 
 def _call(call: RequestedCall) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from .speech_engines import SpeechEngines
 from .wire import WIDEBAND_RATE, Wire
 
 AGENT_VOICE = 0
+_UTTERANCES_A_DRAW = 1000
 _LONG_NUMBER = re.compile(r"\d[\d-]{4,}")
 
 
@@ -63,6 +64,16 @@ class VoiceChannel:
         if side not in self._transcribed:
             return carried
         return {**carried, "heard": await self._engines.transcribe(clip), "transcribed": True}
+
+    def skip(self, side: Side, said: str) -> None:
+        """Goes on as if this message had been carried."""
+        next(self._utterances)
+        if side == "customer":
+            self._manner(said)
+
+    def redraw(self, draw: int) -> None:
+        """From here on the same voice meets other noise, and hesitates elsewhere."""
+        self._utterances = count(next(self._utterances) + draw * _UTTERANCES_A_DRAW)
 
     async def utter(self, side: Side, said: str, shape: Callable[[Audio], Audio]) -> tuple[Carried, Audio]:
         """A message as it comes out of the line, for someone else to hear."""

@@ -15,7 +15,7 @@ from ...models.plain_json import plain_json, storable
 from ...models.usage import Usage
 from ...personas.persona import Persona
 from ..records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt
-from ..records.events import Message, ProfileUpdate, ToolCall
+from ..records.events import Message, ProfileUpdate
 from .transcript import Transcript
 
 if TYPE_CHECKING:
@@ -78,23 +78,7 @@ class Seat:
         if self._calls_by_turn[transcript.turn] > MAX_CALLS_IN_A_TURN or transcript.closed:
             ending = "call_limit" if self.side == "agent" else "customer_unusable"
             raise DialogueOver(ending, f"more than {MAX_CALLS_IN_A_TURN} tool calls in one turn")
-        name = storable(str(name))
-        sent = _as_sent(arguments)
-        result = self._world.call(self.side, name, sent)
-        if transcript.closed:
-            return result  # its dialogue ended while it ran
-        transcript.add(
-            ToolCall,
-            self.side,
-            name=name,
-            arguments=sent,
-            result=storable(result.content),
-            error=result.error,
-            traceback=result.traceback,
-        )
-        if not result.error and self._domain.tools[name].effect == "hand_over":
-            transcript.handed_over = True
-        return result
+        return transcript.call_tool(self._world, self.side, storable(str(name)), _as_sent(arguments))
 
     async def acall(self, name: str, arguments: Any = None) -> ToolResult:
         """`call` for async players: a tool that waits on a backend holds up no other dialogue."""

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ...domains.task import Side
+from ...domains.world import ToolResult, World
+from ...models.plain_json import storable
 from ..records.dialogue import SentPrompt, messages
-from ..records.events import Event
+from ..records.events import Event, ToolCall
 from ..records.timing import Timing
 
 
@@ -33,6 +35,19 @@ class Transcript:
         self.events.append(event)
         if self.on_event:
             self.on_event(event)
+
+    def call_tool(self, world: World, side: Side, name: str, arguments: Any) -> ToolResult:
+        """Runs a tool, and records the tool call."""
+        result = world.call(side, name, arguments)
+        if not self.closed:  # the dialogue may have ended while it ran
+            self.add_call(world, side, name, arguments, result)
+        return result
+
+    def add_call(self, world: World, side: Side, name: str, arguments: Any, result: ToolResult) -> None:
+        outcome = {"result": storable(result.content), "error": result.error, "traceback": result.traceback}
+        self.add(ToolCall, side, name=name, arguments=arguments, **outcome)
+        if not result.error and world.mechanics.specs[name].effect == "hand_over":
+            self.handed_over = True
 
     def amend(self, event: int, **fields: Any) -> None:
         self.events[event - 1] = self.events[event - 1].model_copy(update=fields)

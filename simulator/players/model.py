@@ -10,12 +10,13 @@ from ...inputs.errors import InputError
 from ...models.chat import ChatModel
 from ...models.endpoints import variables_of
 from ...models.errors import ServerError
-from ...models.messages import AssistantMessage, ChatMessage, SystemMessage, UserMessage
+from ...models.messages import AssistantMessage, ChatMessage, RequestedCall, SystemMessage, UserMessage
 from ...models.protocols import ToolConfig, ToolProtocol
 from ...models.replies import NOTHING_TO_USE, Reply
 from ...models.roles import Role
 from ...models.usage import Usage
 from ..dialogue.seats import MAX_REPLY_CHARACTERS, AgentSeat, CustomerSeat, Seat, unusable
+from ..records.events import Event, Message, ToolCall
 from .player import Abilities, InProcessMaker, Player, Setup
 from .prompts import PROMPTS, Template, built_in_prompt
 
@@ -69,10 +70,31 @@ class ChatPlayer(Generic[S]):
         """Of a prompt that the next one only adds to."""
 
     async def reply(self, seat: S) -> str:
-        self._tool_config = self._tool_config or ToolConfig(seat.tools, self._protocol)
-        tool_config = self._tool_config
-        self._update_prompt(seat, tool_config)
         self._history.append(UserMessage(self._incoming(seat)))
+        return await self._answer(seat)
+
+    async def resume(self, seat: S, events: Sequence[Event]) -> str:
+        """The record has no reasoning, so the model goes on without what it had thought."""
+        tool_config = self._tools(seat)
+        if seat.side == "customer":
+            self._history.append(UserMessage(PICKED_UP))
+        for event in events:
+            if isinstance(event, Message) and event.side == seat.side:
+                self._history.append(tool_config.speech(event.said))
+            elif isinstance(event, Message):
+                self._history.append(UserMessage(event.heard or NOTHING_HEARD))
+            elif isinstance(event, ToolCall) and event.side == seat.side:
+                call = RequestedCall(f"kept{event.id:05}", event.name, event.arguments).repaired()
+                self._history += [tool_config.request(call), *tool_config.results([(call.id, event.result)])]
+        return await self._answer(seat)
+
+    def _tools(self, seat: S) -> ToolConfig:
+        self._tool_config = self._tool_config or ToolConfig(seat.tools, self._protocol)
+        return self._tool_config
+
+    async def _answer(self, seat: S) -> str:
+        tool_config = self._tools(seat)
+        self._update_prompt(seat, tool_config)
         said: list[str] = []  # words that come with a tool call are said too
         failures = 0
         just_gave_results = False

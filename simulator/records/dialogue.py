@@ -10,9 +10,11 @@ from pydantic import Field, computed_field
 
 from ...domains.checks import Outcome
 from ...domains.task import Side, Task
+from ...inputs.forms import optional
 from ...models.errors import ServerFault
 from ...models.usage import Usage
 from .events import Event, Message, Stored, ToolCall
+from .forks import Parent
 from .timing import Timing
 
 ChannelName = Literal["text", "voice"]
@@ -90,6 +92,8 @@ class Dialogue(Stored):
     """When the agent had another than its domain's, as in logs whose system prompts differ."""
     not_understood: tuple[int, ...] = ()
     """The agent's messages that the scripted customer could not follow. No judge sees this."""
+    parent: Parent | None = optional()
+    """Of a fork."""
 
     @property
     def id(self) -> str:

@@ -12,6 +12,7 @@ from ...inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 from ...models.serving import Serving
 from .dialogue import ChannelName, Scenario
 from .events import Stored
+from .forks import Parent
 
 FORMAT = 1
 BUILT_IN_AGENTS = ("baseline", "idle", "hand-over")
@@ -99,6 +100,8 @@ class Manifest(Stored):
     serving: dict[str, Serving] = Field(default_factory=dict[str, Serving])
     """For each model that played: its tool protocol, its server, and the name that the server gave it."""
     versions: dict[str, str] = Field(default_factory=dict[str, str])
+    parent: Parent | None = optional()
+    """If its dialogues are forks."""
 
     @property
     def scoring(self) -> Scoring:

@@ -74,6 +74,8 @@ def _differences(before: Manifest, now: Manifest) -> list[str]:
     agents_now = now.players["agent"]
     if agents_before.keys() - agents_now.keys():
         found.insert(0, f"the agent was {', '.join(agents_before)} and is now {', '.join(agents_now)}")
+    if before.parent != now.parent:
+        found.insert(0, f"it holds forks of {before.parent.in_words}" if before.parent else "it holds no forks")
     return found
 
 

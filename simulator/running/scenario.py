@@ -19,6 +19,7 @@ from ...personas.injections import ContextInjection, Injection, ModelProfiler, N
 from ...personas.persona import Persona, as_in_task
 from ..channels.channel import TextChannel
 from ..channels.settings import VoiceSettings
+from ..dialogue.forking import ForkTranscript, Opening, from_record
 from ..dialogue.loop import Parts, converse
 from ..dialogue.outcome import decide
 from ..dialogue.seats import AgentSeat, Brief, CustomerSeat
@@ -48,13 +49,17 @@ class ScenarioRunner:
     folder: Path
     """Where the audio goes."""
 
-    async def play(self, scenario: Scenario, on_event: OnEvent | None = None) -> Dialogue:
+    async def play(
+        self, scenario: Scenario, on_event: OnEvent | None = None, opening: Opening | None = None
+    ) -> Dialogue:
+        """With an `opening` it plays a fork, and raises Unfaithful if that does not begin as its parent did."""
         selection = self.plan.selections[scenario.domain]
         domain = selection.domain
         task = selection.tasks[scenario.task]
         persona = as_in_task(self.plan.personas[scenario.persona], task.persona)
         # Not seeded by agent, injection or channel, so that all of them meet the same customer.
-        seed = f"{self.settings.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{scenario.trial}"
+        trial = opening.parent.trial if opening else scenario.trial
+        seed = f"{self.settings.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{trial}"
 
         try:
             world = await _domains_own(domain, partial(domain.start, task))
@@ -62,20 +67,23 @@ class ScenarioRunner:
             return Dialogue(
                 scenario=scenario, ending="domain_failed", detail=str(failure), outcome=None, task=task, events=()
             )
-        transcript = Transcript(self.folder, on_event and partial(on_event, scenario))
+        tell = on_event and partial(on_event, scenario)
+        transcript = ForkTranscript(opening, self.folder, tell) if opening else Transcript(self.folder, tell)
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
         agent_seat = AgentSeat(transcript, domain, world, scenario.channel)
         customer = self.players.customer.make(customer_seat)
         profiler = self.players.new_profiler(scenario.agent)
         injection = _injection(scenario.injection, persona, profiler)
         call = self._call(scenario, persona, seed)
-        joining = self.players.agents[scenario.agent].join
+        maker = self.players.agents[scenario.agent]
 
         try:
             try:
                 with self._cached_replies(seed):
-                    async with joining(agent_seat, call or TextChannel()) as (agent, channel):
+                    async with maker.join(agent_seat, call or TextChannel()) as (agent, channel):
                         parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
+                        if isinstance(transcript, ForkTranscript):
+                            parts = from_record(parts, transcript, bool(call) and maker.player.is_sent_audio)
                         end = End(await converse(parts, transcript, self.settings.max_turns))
             finally:
                 transcript.closed = True
@@ -85,6 +93,8 @@ class ScenarioRunner:
             raise  # the disk is full or gone, so no dialogue can be kept
         except Exception as error:
             end = End.by(error)
+        if isinstance(transcript, ForkTranscript):
+            transcript.check_faithful(f"{end.ending} {end.detail}".strip())
         if end.ending == "customer_done" and not messages(transcript.events, "customer"):
             end = End("customer_unusable", "hung up without a word")
         end = with_hung_tool_blamed(end, world)
@@ -118,6 +128,7 @@ class ScenarioRunner:
             prompts=tuple(transcript.prompts),
             timing=transcript.timing if transcript.timing.talked_over else None,
             not_understood=tuple(transcript.not_understood),
+            parent=opening and opening.parent,
         )
         return _without_keys(dialogue)
 

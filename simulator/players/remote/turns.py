@@ -5,7 +5,7 @@ import json
 import time
 import uuid
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
@@ -13,9 +13,11 @@ from pydantic import BaseModel, Field, ValidationError
 
 from ....inputs.forms import describe_problems
 from ....models.apis.chat_completions import read_call
+from ....models.messages import RequestedCall
 from ....models.usage import Usage
 from ...channels.channel import Channel
 from ...dialogue.seats import MAX_REPLY_CHARACTERS, Agent, AgentSeat, DialogueOver
+from ...records.events import Event, Message, ToolCall
 from .address import MAX_MESSAGE_BYTES
 from .maker import RemoteMaker
 from .tool_server import ToolSession
@@ -59,11 +61,26 @@ class TurnTaker:
         self._history: list[dict[str, Any]] = []
 
     async def reply(self, seat: AgentSeat) -> str:
-        latest = {"role": "user", "content": seat.heard}
-        self._history.append(latest)
+        self._history.append({"role": "user", "content": seat.heard})
+        return await self._answer(seat)
+
+    async def resume(self, seat: AgentSeat, events: Sequence[Event]) -> str:
+        for event in events:
+            if isinstance(event, Message) and event.side == "agent":
+                self._history.append({"role": "assistant", "content": event.said})
+            elif isinstance(event, Message):
+                self._history.append({"role": "user", "content": event.heard or ""})
+            elif isinstance(event, ToolCall) and event.side == "agent":
+                call = RequestedCall(f"kept{event.id:05}", event.name, event.arguments)
+                self._history.append({"role": "assistant", "content": None, "tool_calls": [_as_written(call)]})
+                self._history.append({"role": "tool", "tool_call_id": call.id, "content": event.result})
+        return await self._answer(seat)
+
+    async def _answer(self, seat: AgentSeat) -> str:
+        latest = self._history[-1]
         said: list[str] = []
         sound = None
-        if audio := seat.audio:
+        if latest["role"] == "user" and (audio := seat.audio):
             sound = {"format": "wav", "data": base64.b64encode(audio.encode("wav")).decode()}
         while True:
             answer = await self._ask(seat, sound)
@@ -116,10 +133,14 @@ class TurnTaker:
         for raw in written:
             whole = raw if isinstance(raw.get("function"), dict) else raw | {"function": raw}
             call = read_call(whole, f"call_{len(self._history)}")
-            arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
-            made.append({"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}})
+            made.append(_as_written(call))
             result = await seat.acall(call.name, call.arguments)
             self._history.append({"role": "tool", "tool_call_id": call.id, "content": result.content})
+
+
+def _as_written(call: RequestedCall) -> dict[str, Any]:
+    arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments)
+    return {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": arguments}}
 
 
 class TurnByTurn(RemoteMaker):

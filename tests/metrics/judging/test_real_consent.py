@@ -86,5 +86,9 @@ def test_a_plain_yes_is_no_unclear_point():
 
 
 def test_a_yes_that_adds_to_the_order_is_no_yes_to_the_new_price():
-    steps = (customer("Add data."), agent("Shall I add data for $4?"), customer("Yes. I also want to add as much again."))
+    steps = (
+        customer("Add data."),
+        agent("Shall I add data for $4?"),
+        customer("Yes. I also want to add as much again."),
+    )
     assert consent(*steps, call("refuel_data", amount=8), domain="telecom") == [None]

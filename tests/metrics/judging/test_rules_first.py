@@ -20,7 +20,9 @@ def test_the_model_gets_only_the_open_points_and_each_label_says_who_decided(ser
     assert decided == [(False, "rules"), (True, "j")]
     (about_consent,) = [asked for asked in service.asked_of("j") if "customer's consent" in asked.record["task"]]
     assert about_consent.record["dialogue"][0]["said"] == "Cancele el pedido."
-    assert re.search(r"Labels decided by: (j|rules) \d+, (j|rules) \d+", mmtau("report", run.folder, "--judge", name).out)
+    assert re.search(
+        r"Labels decided by: (j|rules) \d+, (j|rules) \d+", mmtau("report", run.folder, "--judge", name).out
+    )
 
 
 def test_it_needs_a_model(mmtau):

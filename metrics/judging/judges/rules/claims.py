@@ -61,7 +61,7 @@ def claims_in(text: str) -> Iterator[Claim]:
     for sentence in sentences(text):
         if says(sentence, _AN_EXAMPLE):
             continue
-        deeds = () if sentence.rstrip("*\", ").endswith("?") else tuple(deeds_in(sentence))
+        deeds = () if sentence.rstrip('*", ').endswith("?") else tuple(deeds_in(sentence))
         values = tuple(value for value in read(sentence).values if value.kind in _CHECKED_KINDS)
         ids = frozenset(ids_in(_without(values, sentence)))
         if deeds or values or ids:
