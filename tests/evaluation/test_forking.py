@@ -146,7 +146,7 @@ def test_a_model_is_given_the_history_even_in_the_middle_of_a_turn(server, proto
 def test_gemini_is_told_that_a_kept_tool_call_has_no_signature():
     kept = AssistantMessage("", (RequestedCall("kept00002", "look_up", {}),))
     for model, is_marked in (("gemini-3-pro", True), ("gpt-4.1", False)):
-        body = ChatCompletions().encode(Request(model, [UserMessage("Hi."), kept]), Dialect("chat"))
+        body = ChatCompletions().encode(Request(model, [UserMessage("Hi."), kept], {}), Dialect("chat"))
         assert ("skip_thought_signature_validator" in json.dumps(body)) is is_marked
 
 
