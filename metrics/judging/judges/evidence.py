@@ -50,16 +50,19 @@ class _Record:
 def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: Abridgement) -> UserMessage:
     """What the module with this prompt may see, and then the question.
 
-    The most widely shared part comes first, so that a provider's cache serves it: the policy, which every dialogue
-    has, and then the dialogue, which several modules read.
+    What is shared comes first, so that a provider's cache serves it. Every dialogue has the policy, and every module reads
+    the dialogue. Whichever of the two comes second is paid for once more, so that is the shorter one.
     """
-    record = _Record("{")
-    has_policy = prompt in _NEED_POLICY and not abridgement.drops_policy
-    if has_policy:
-        record.add(f'"policy":{_compact(case.policy)},', is_shared=True)
-
     events = [event for event in case.events if isinstance(event, Message | ToolCall)]
     as_heard = prompt == "clarification" and any(map(_is_hidden_from_agent, events))
+    has_policy = prompt in _NEED_POLICY and not abridgement.drops_policy
+    policy = f'"policy":{_compact(case.policy)},'
+    dialogue_length = sum(len(event.said if isinstance(event, Message) else event.result) for event in events)
+    opens_with_policy = has_policy and (as_heard or len(policy) > dialogue_length)
+    record = _Record("{")
+    if opens_with_policy:
+        record.add(policy, is_shared=True)
+
     if as_heard:
         events = [event for event in events if isinstance(event, Message) or event.side == "agent"]
     shared_ends = _shared_ends(case, events, has_policy)
@@ -71,6 +74,8 @@ def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: A
         record.add(shown, is_shared=event.id in shared_ends and not as_heard)
     record.add("],")
 
+    if has_policy and not opens_with_policy:
+        record.add(policy, is_shared=True)
     if prompt in _NEED_SCENARIO:
         scenario = case.task.model_dump(include={"goal", "knows", "behaviour"})
         record.add(f'"scenario":{_compact(scenario)},', is_shared=has_policy)
