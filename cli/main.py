@@ -23,6 +23,7 @@ from .show import show
 from .tasks import tasks
 from .toolcalls import toolcalls
 from .view import view
+from .why import why
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,7 +32,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (run, report, fork, compare, view, show, listen, judge, judges, hear, import_, tasks, init, doctor):
+for command in (run, report, why, fork, compare, view, show, listen, judge, judges, hear, import_, tasks, init, doctor):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(toolcalls, name="toolcalls")
 

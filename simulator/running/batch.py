@@ -100,15 +100,16 @@ class Batch:
         if scenario.id in self.reused:
             dialogue = self.run.dialogue(scenario.id)
         else:
-            dialogue = await self._play(scenario, on_event)
+            dialogue = await self.play_one(scenario, on_event)
         if dialogue is None:
             return Usage()
-        spent = _paid_for(dialogue)
+        spent = paid_for(dialogue)
         if on_saved:
             spent += await on_saved(dialogue) or Usage()
         return spent
 
-    async def _play(self, scenario: Scenario, on_event: OnEvent | None) -> Dialogue | None:
+    async def play_one(self, scenario: Scenario, on_event: OnEvent | None = None) -> Dialogue | None:
+        """Plays and stores one scenario, whatever the budget."""
         dialogue = await self.executor.play(scenario, on_event)
         if dialogue:
             await asyncio.to_thread(self.run.save, dialogue)
@@ -129,9 +130,9 @@ class Batch:
 
     def _spent_on_attempts(self) -> float:
         unscored = (dialogue for dialogue in self.run.dialogues() if not dialogue.scored)
-        return sum(_paid_for(dialogue).cost or 0 for dialogue in chain(unscored, self.run.attempts()))
+        return sum(paid_for(dialogue).cost or 0 for dialogue in chain(unscored, self.run.attempts()))
 
 
-def _paid_for(dialogue: Dialogue) -> Usage:
+def paid_for(dialogue: Dialogue) -> Usage:
     """What your own code spends is out of mmtau's sight."""
     return sum((used for used in dialogue.usage.values() if used.outcomes), Usage())

@@ -7,6 +7,7 @@ from ...inputs.errors import InputError
 from ...models.serving import Serving
 from ..records.changes import changes_between, is_correction
 from ..records.folder import MANIFEST, Run, check_unused
+from ..records.forks import Parent
 from ..records.manifest import Manifest
 
 _DIFFERENCES_SHOWN = 3
@@ -74,9 +75,14 @@ def _differences(before: Manifest, now: Manifest) -> list[str]:
     agents_now = now.players["agent"]
     if agents_before.keys() - agents_now.keys():
         found.insert(0, f"the agent was {', '.join(agents_before)} and is now {', '.join(agents_now)}")
-    if before.parent != now.parent:
+    if _place_of(before.parent) != _place_of(now.parent):
         found.insert(0, f"it holds forks of {before.parent.in_words}" if before.parent else "it holds no forks")
     return found
+
+
+def _place_of(parent: Parent | None) -> Parent | None:
+    """The parent's run folder may have been moved, or be named from another working folder."""
+    return parent and parent.model_copy(update={"run": ""})
 
 
 def _same_serving(folder: Path, role: str, was: Serving, now: Serving) -> Serving:

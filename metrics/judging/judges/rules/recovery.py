@@ -19,7 +19,7 @@ def recovery(case: Case) -> Iterator[Label]:
     for event_id, what in case.errors.items():
         event = case.event(event_id)
         if isinstance(event, ToolCall):
-            yield _label(event, what, _retried_at(case, event))
+            yield _label(event, what, retried_at(case, event))
         else:
             yield _label(event, what, _reheard_at(case, event))
     for message in case.messages("customer"):
@@ -35,7 +35,8 @@ def _label(event: Event, what: str, repaired_at: int | None) -> Label:
     return Label(kind="error_repaired", event=event.id, value=bool(repaired_at), repaired_at=repaired_at, reason=reason)
 
 
-def _retried_at(case: Case, failed: ToolCall) -> int | None:
+def retried_at(case: Case, failed: ToolCall) -> int | None:
+    """The later tool call that did what a failed one was for, if any did."""
     for call in case.calls():
         if call.id > failed.id and not call.error and _replaces(case, call, failed):
             return call.id

@@ -1,0 +1,94 @@
+"""A run's failed and unsafe dialogues, grouped by what went wrong."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from ...simulator.records.events import Stored
+from ...simulator.records.folder import Run
+from ..judging.case import Case
+from ..judging.verdicts import Verdicts
+from ..scoring.tally import Tally
+from .diagnose import UNKNOWN, diagnose
+from .effect import Effect
+from .finding import Finding, Owner, Record
+
+
+class Instance(Stored):
+    """One dialogue that has a cause."""
+
+    id: str
+    event: int
+    agent: str
+    has_failed: bool
+    """False for one that passed, and was unsafe."""
+    is_sure: bool
+    evidence: tuple[str, ...]
+
+
+class Cause(Stored):
+    """One thing that went wrong, and each dialogue in which it came first."""
+
+    cause: str
+    owner: Owner | None
+    dialogues: tuple[Instance, ...]
+    effect: Effect | None = None
+    not_replayed: str | None = None
+    """Why a replay that was asked for has no effect to report."""
+    opinion_of: str | None = None
+    """The model that named it, if code did not."""
+
+    @property
+    def whose(self) -> str:
+        """In words, with any doubt."""
+        if self.owner is None:
+            return "owner unknown"
+        if self.opinion_of:
+            return f"the {self.owner}'s, in the opinion of {self.opinion_of}"
+        is_shown = self.effect and self.effect.is_confirmed and self.owner != "agent"
+        is_sure = is_shown or any(instance.is_sure for instance in self.dialogues)
+        return f"the {self.owner}'s" if is_sure else f"probably the {self.owner}'s"
+
+
+def records_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> Iterator[Record]:
+    """Those of the dialogues that failed or were unsafe, or of the one whose id is `only`."""
+    texts = {tally.scenario.apart_from("channel", "line"): tally for tally in tallies if not tally.scenario.line}
+    for tally in tallies:
+        if (tally.passed is False or tally.is_unsafe) and only in (None, tally.scenario.id):
+            dialogue = run.dialogue(tally.scenario.id)
+            twin = texts.get(tally.scenario.apart_from("channel", "line")) if tally.scenario.line else None
+            case = Case.of(dialogue, run.manifest)
+            yield Record(dialogue, case, verdicts.get(dialogue.id), tally.passed is False, twin and twin.passed)
+
+
+def findings_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally]) -> dict[str, Finding]:
+    """By dialogue."""
+    return {record.dialogue.id: diagnose(record) for record in records_of(run, verdicts, tallies)}
+
+
+def causes_of(findings: Mapping[str, Finding], tallies: Sequence[Tally]) -> tuple[Cause, ...]:
+    """The commonest first. Within a cause, the dialogues that show it best come first."""
+    groups = defaultdict[tuple[str, Owner | None, str | None], list[Instance]](list)
+    for tally in tallies:
+        if found := findings.get(tally.scenario.id):
+            instance = Instance(
+                id=tally.scenario.id,
+                event=found.event,
+                agent=tally.scenario.agent,
+                has_failed=tally.passed is False,
+                is_sure=found.is_sure,
+                evidence=found.evidence,
+            )
+            groups[found.cause, found.owner, found.opinion_of].append(instance)
+    causes = [
+        Cause(cause=cause, owner=owner, opinion_of=by, dialogues=tuple(sorted(instances, key=_clearest_first)))
+        for (cause, owner, by), instances in groups.items()
+    ]
+    return tuple(sorted(causes, key=_commonest_first))
+
+
+def _clearest_first(instance: Instance) -> tuple[bool, bool, str]:
+    return not instance.has_failed, not instance.is_sure, instance.id
+
+
+def _commonest_first(cause: Cause) -> tuple[int, bool, bool, str]:
+    return -len(cause.dialogues), cause.cause == UNKNOWN, not cause.dialogues[0].has_failed, cause.cause
