@@ -33,7 +33,7 @@ def fork(
     from .process import run_async
 
     source = Run.open(run)
-    changed = {"agent": agent and read_roles(agent, "agent"), "prompt": prompt, "heard": heard}
+    changed = o.given(agent=agent and read_roles(agent, "agent"), prompt=prompt, heard=heard)
     with BatchPrinter() as printer, redirect_stdout(sys.stderr):
         forks = run_async(
             play_forks(source, dialogue, at, out=out, trials=trials, max_cost=max_cost, on_progress=printer, **changed)

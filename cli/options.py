@@ -34,6 +34,7 @@ Several = list[str] | None
 RunFolder = Annotated[Path, Argument(metavar="RUN", help="A run folder.", show_default=False)]
 DialogueId = Annotated[str, Argument(metavar="ID", help="A dialogue's id, or a part that no other has.")]
 AsJson = Annotated[bool, switch("--json", "Print JSON.")]
+All = Annotated[bool, switch("--all", "Print every metric, table and note.")]
 Domains = Annotated[Several, flag("retail, telecom, or the folder of your own. Default: both.", "NAME")]
 Data = Annotated[Path | None, flag("tau2-bench's data: a checkout, or one domain's folder.", "DIR")]
 Split = Annotated[str | None, flag("Which of tau2-bench's splits. Default: base.", "NAME")]

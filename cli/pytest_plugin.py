@@ -32,8 +32,13 @@ class Played:
         """The names of the tools that the agent called."""
         return [event.name for event in self.dialogue.events if event.kind == "tool_call" and event.side == "agent"]
 
+    @property
+    def cause(self) -> str | None:
+        """Why it failed or was unsafe, if it did or was."""
+        return next((cause.at(cause.dialogues[0]) for cause in self.report.causes), None)
+
     def __repr__(self) -> str:
-        return f"<{self.dialogue.id}: {self.dialogue.ending}>"
+        return f"<{self.dialogue.id}: {self.cause or self.dialogue.ending}>"
 
 
 @pytest.fixture
@@ -47,6 +52,7 @@ def play_scenario(tmp_path: Path) -> Callable[..., Awaitable[Played]]:
         from ..metrics.judging.verdicts import find_judge
         from ..simulator import Experiment, Run
         from .printing.dialogue import print_dialogue
+        from .printing.terminal import say
 
         def refuse_several(progress: Progress) -> None:
             if isinstance(progress, Started) and (planned := progress.run.manifest.planned) != 1:
@@ -57,6 +63,8 @@ def play_scenario(tmp_path: Path) -> Callable[..., Awaitable[Played]]:
         run = Run.open(folder)
         (dialogue,) = run.dialogues()
         print_dialogue(run, dialogue, find_judge(run), full=False)  # pytest shows it if the test fails
+        for cause in report.causes:
+            say("\n".join(["", f"Cause: {cause.at(cause.dialogues[0])}", *cause.dialogues[0].evidence]))
         if not dialogue.scored:
             pytest.fail(
                 f"The dialogue is unscored, through no fault of the agent. {dialogue.ending}: {dialogue.detail}"

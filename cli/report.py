@@ -37,6 +37,7 @@ def report(
     html: Annotated[Path | None, flag("Write one file with the plots and some calls.", "FILE")] = None,
     call: Annotated[o.Several, flag("The dialogues that --html includes. Default: the worst few.", "ID")] = None,
     csv: Annotated[bool, switch("--csv", "Print CSV: a row for each group and metric.")] = False,
+    whole: o.All = False,
 ) -> None:
     """Print a run's scores. It asks no model, so it costs nothing."""
 
@@ -46,7 +47,7 @@ def report(
     from ..metrics.gates.saved_run import judged_alike
     from ..metrics.judge_run import add_metrics
     from ..metrics.reporting.gating import Gating, gated
-    from ..metrics.reporting.report import summarise
+    from ..metrics.reporting.report import explained, summarise
     from ..metrics.scoring.tallying import scoring_of, tallies_of
     from ..simulator import Run
     from .printing.paper import print_paper_tables
@@ -78,15 +79,21 @@ def report(
         print()
     saved = run_async(judged_alike(Run.open(against), opened, verdicts)) if against else None
     gating = Gating(saved, junit, markdown)
-    final = gated(grouped_by(by or ()), opened, tallies, gating)
-    present(opened, final, as_json=json, as_csv=csv)
+    final = gated(explained(grouped_by(by or ()), opened, verdicts, tallies), opened, tallies, gating)
+    present(opened, final, as_json=json, as_csv=csv, whole=whole)
 
 
 def present(
-    run: "Run", report: "Report", as_json: bool = False, as_csv: bool = False, batch: dict[str, int] | None = None
+    run: "Run",
+    report: "Report",
+    as_json: bool = False,
+    as_csv: bool = False,
+    batch: dict[str, int] | None = None,
+    whole: bool = False,
 ) -> None:
     """Print the report, and exit with the status that it calls for."""
     from ..metrics.reporting.spreadsheet import report_as_csv
+    from .printing.brief import print_brief
     from .printing.report import print_report
     from .printing.terminal import print_json, tell
 
@@ -94,8 +101,10 @@ def present(
         print_json(report.model_dump(mode="json") | ({"batch": batch} if batch else {}))
     elif as_csv:
         print(report_as_csv(report), end="")
-    else:
+    elif whole:
         print_report(run, report, batch)
+    else:
+        print_brief(run, report, batch)
     if failed := [met for met in report.requirements if not met.holds]:
         for met in failed:
             tell(f"Requirement failed for {met.agent}: {met.requirement} ({met.detail})")

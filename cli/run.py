@@ -13,7 +13,7 @@ from .options import Several, flag, switch
 if TYPE_CHECKING:
     from ..simulator.experiment.parts import Settings
 
-_NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown", "verbose")
+_NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown", "verbose", "whole")
 _ADDRESSES = "an http://, mqtt:// or ws:// address"
 _PLAYERS = "a model (openai/gpt-5.5, NAME@URL), or python:module:name."
 
@@ -24,7 +24,8 @@ def run(
     data: o.Data = None,
     split: o.Split = None,
     limit: Annotated[int | None, flag("Only this many tasks of each domain: a seeded spread.", "N")] = None,
-    task: Annotated[Several, flag("Only these tasks.", "ID")] = None,
+    task: Annotated[Several, flag("Only these tasks. A * stands for any text.", "ID")] = None,
+    failed: Annotated[Path | None, flag("Only what failed in this run, with its settings.", "RUN")] = None,
     strict_ids: Annotated[bool, switch("--strict-ids", "Match identifiers to the letter, as tau2-bench does.")] = False,
     distractors: Annotated[int | None, flag("Give the agent this many wrong tools too.", "N")] = None,
     pool: Annotated[Path | None, flag("The tools to draw them from. Default: 42 built-in ones.", "FILE")] = None,
@@ -74,6 +75,7 @@ def run(
     junit: o.Junit = None,
     markdown: o.Markdown = None,
     by: o.By = None,
+    whole: o.All = False,
     json: o.AsJson = False,
     verbose: Annotated[bool, switch("--verbose", "Print the dialogues as they are played.")] = False,
 ) -> None:
@@ -84,13 +86,14 @@ def run(
     flags = o.given(**{name: value for name, value in locals().items() if name not in _NOT_SETTINGS})
 
     from ..evaluation import evaluate
+    from ..evaluation.retrying import with_failures_chosen
     from ..metrics.reporting.report import read_axes
     from ..simulator.experiment.settings import parts_of, read_experiment
     from .printing.batch import BatchPrinter
     from .process import run_async
     from .report import present
 
-    to_run = read_experiment(experiment, flags)
+    to_run = with_failures_chosen(read_experiment(experiment, flags))
     settings = parts_of(to_run)
     axes = read_axes(by or ())
     if dry_run:
@@ -102,7 +105,7 @@ def run(
         report = run_async(
             evaluate(to_run, by=axes, junit=junit, markdown=markdown, on_progress=printer), needs_selector_loop
         )
-    present(printer.finished.run, report, as_json=json, batch=printer.finished.counts)
+    present(printer.finished.run, report, as_json=json, whole=whole, batch=printer.finished.counts)
     if printer.finished.access_was_lost:
         raise Exit(o.SOME_UNSCORED)
 

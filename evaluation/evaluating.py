@@ -8,7 +8,7 @@ from ..metrics.gates.requirements import read_requirements
 from ..metrics.gates.saved_run import judged_alike
 from ..metrics.judging.runner import open_judges
 from ..metrics.reporting.gating import Gating, gated
-from ..metrics.reporting.report import Report, read_axes, summarise
+from ..metrics.reporting.report import Report, explained, read_axes, summarise
 from ..metrics.scoring.own_metrics import load_metrics
 from ..metrics.scoring.tallying import tallies_of
 from ..simulator.experiment.costs import check_prices
@@ -17,6 +17,7 @@ from ..simulator.records.folder import Run
 from ..simulator.running.preparing import prepare
 from .playing import play_and_judge
 from .progress import OnProgress
+from .retrying import with_failures_chosen
 
 
 async def evaluate(
@@ -34,6 +35,7 @@ async def evaluate(
 
     Bad input raises InputError before anything is played. A gate that fails raises nothing.
     """
+    experiment = with_failures_chosen(experiment)
     settings = parts_of(experiment)
     axes = read_axes(by)
     check_prices(settings)
@@ -56,5 +58,5 @@ async def evaluate(
 
     scoring = run.manifest.scoring
     tallies = tallies_of(run, verdicts, scoring)
-    report = summarise(run, verdicts, tallies, scoring, axes)
+    report = explained(summarise(run, verdicts, tallies, scoring, axes), run, verdicts, tallies)
     return gated(report, run, tallies, Gating(judged, junit, markdown, finished.counts))

@@ -42,9 +42,9 @@ async def fork(
     opening = opening_of(run, parent, at, None if heard is None else Heard(text=heard))
     settings = {"trials": trials, "max_cost": max_cost, "out": out}
     experiment = experiment_of(run, [parent], **settings, **({"agent": agent} if agent else {}))
-    if len(experiment.agent) > 1:
+    role, *others = experiment.agent
+    if others:
         raise InputError("A fork has one agent. Give one, and fork again for the other.")
-    role = experiment.agent[0]
     if prompt:
         role = _with_prompt(role, prompt)
         experiment = experiment.model_copy(update={"agent": (role,)})

@@ -30,6 +30,12 @@ def print_causes(run: Run, causes: Sequence[Cause], tallies: Sequence[Tally], is
         say(f"  mmtau why {quoted(run.folder)} --replay 5")
 
 
+def print_ranking(causes: Sequence[Cause]) -> None:
+    """Prints a row for each cause."""
+    rows = [[f"{len(cause.dialogues):3}", cause.cause, styled(cause.whose, "dim")] for cause in causes]
+    print_table(["", "", ""], rows, wrapping=[1])
+
+
 def command_for(run: Run, cause: Cause) -> str:
     """The command that shows the cause best. A mishearing is for the ear."""
     verb = "listen" if cause.owner == "line" else "show"

@@ -8,13 +8,16 @@ from rich.text import Text
 
 from ...metrics.gates.requirements import Met
 from ...metrics.reporting.report import Group, Report
+from ...metrics.reporting.retried import Retried
 from ...metrics.scoring.catalogue import TWELVE, describe
 from ...metrics.scoring.figure import Figure, number
 from ...models.usage import ModelFailure, ServerFailure, Usable, Usage
+from ...simulator.records.dialogue import NormalEnding
 from ...simulator.records.folder import Run
+from .causes import print_ranking
 from .terminal import Cell, heading, print_table, quoted, say, styled
 
-_STYLES = {"ready for voice": "bold green", "not ready": "bold red", "too few calls to say": "bold yellow"}
+READINESS_STYLES = {"ready for voice": "bold green", "not ready": "bold red", "too few calls to say": "bold yellow"}
 _ALWAYS_SHOWN = ("pass1", *TWELVE, "mm_tap")
 _GROUPS_SIDE_BY_SIDE = 4
 _BREACHES_SHOWN = 5
@@ -23,10 +26,10 @@ _SHOWN_FOR_MANY_GROUPS = ("pass1", "do_nothing", "cfa", "mrs", "te", "ues", "ias
 
 def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None:
     """Prints a whole report. `batch` counts the new and reused dialogues of a run that has just been played."""
-    _print_summary(run, report, batch)
+    print_summary(run, report, batch)
     for found in report.readiness:
         heading(f"{found.agent} on the {found.line} line, heard by {found.recogniser}")
-        say(styled(found.answer.capitalize(), _STYLES[found.answer]), f": {'; '.join(found.reasons)}.")
+        say(styled(found.answer.capitalize(), READINESS_STYLES[found.answer]), f": {'; '.join(found.reasons)}.")
     say()
     if len(report.players["agent"]) == 1:
         _print_metrics(report)
@@ -36,7 +39,8 @@ def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None
     _print_next_steps(run, report)
 
 
-def _print_summary(run: Run, report: Report, batch: dict[str, int] | None) -> None:
+def print_summary(run: Run, report: Report, batch: dict[str, int] | None) -> None:
+    """Prints who played, and how much of the plan is scored."""
     counts = report.dialogues
     title = styled(f"{run.folder}: scored {counts.scored} of {counts.planned} dialogues", "bold")
     if batch:
@@ -44,14 +48,16 @@ def _print_summary(run: Run, report: Report, batch: dict[str, int] | None) -> No
     else:
         say(title)
     say("; ".join(f"{role}: {', '.join(names)}" for role, names in report.players.items()))
-    endings = ", ".join(f"{ending} {count}" for ending, count in report.endings.items())
-    say(f"endings: {endings}")
+    if report.endings.keys() - set(get_args(NormalEnding)):
+        say("endings: ", ", ".join(f"{ending} {count}" for ending, count in report.endings.items()))
     if report.pass1_bounds:
         low, high = report.pass1_bounds
         warning = f"{counts.unscored} unscored, through no fault of the agent. With them, pass^1 lies"
         say(styled(f"{warning} from {low:.2f} to {high:.2f}. Run again with the same --out to fill them in.", "yellow"))
     if report.attempts_run_again:
         say(f"attempts that were unscored and run again: {report.attempts_run_again}")
+    if report.retried:
+        say(styled(report.retried.in_words, "bold"))
 
 
 def figure_text(figure: Figure | None) -> Text:
@@ -104,11 +110,11 @@ def _print_groups(report: Report) -> None:
 
 def _print_groups_as_columns(report: Report) -> None:
     groups = report.groups
-    headers = ["\n".join(_axes(group)) for group in groups]
+    headers = ["\n".join(group_axes(group)) for group in groups]
     scored = [f"{group.dialogues.scored} of {group.dialogues.planned}" for group in groups]
     rows: list[list[Cell]] = [["scored", *scored]]
     for key in _keys(report):
-        cells = [_cell(group, key) for group in groups]
+        cells = [group_cell(group, key) for group in groups]
         rows.append([metric_name(key), *cells])
     print_table(["metric", *headers], rows)
 
@@ -120,17 +126,19 @@ def _print_groups_as_rows(report: Report) -> None:
     rows: list[list[Cell]] = []
     for group in groups:
         scored = f"{group.dialogues.scored}/{group.dialogues.planned}"
-        cells = [_cell(group, key) for key in keys]
-        rows.append([*_axes(group), scored, *cells])
+        cells = [group_cell(group, key) for key in keys]
+        rows.append([*group_axes(group), scored, *cells])
     print_table([*groups[0].by, "scored", *keys], rows)
     say(styled("--csv and --json give every metric for each group.", "dim"))
 
 
-def _axes(group: Group) -> list[str]:
+def group_axes(group: Group) -> list[str]:
+    """The group's value on each axis."""
     return ["no line" if value is None else str(value) for value in group.by.values()]
 
 
-def _cell(group: Group, key: str) -> Text:
+def group_cell(group: Group, key: str) -> Text:
+    """One figure of a group, with any points that are left open."""
     figure = group.metrics.get(key)
     text = figure_text(figure)
     if figure and figure.missing:
@@ -153,9 +161,27 @@ def _print_details(report: Report) -> None:
         _print_serving(report)
     if report.requirements:
         heading("Requirements")
-        for met in report.requirements:
-            say(styled(met.verdict, _requirement_style(met)), f" {met.requirement} for {met.agent}: {met.detail}")
+        print_requirements(report)
+    if report.retried:
+        print_retried(report.retried, most=None)
+    if report.causes:
+        heading("Causes")
+        print_ranking(report.causes)
     print_notes(report.notes)
+
+
+def print_requirements(report: Report) -> None:
+    """Prints a line for each gate."""
+    for met in report.requirements:
+        say(styled(met.verdict, _style_of(met)), f" {met.requirement} for {met.agent}: {met.detail}")
+
+
+def print_retried(retried: Retried, most: int | None) -> None:
+    """Names the dialogues that are fixed, and those that still fail."""
+    for title, style, ids in (("fixed", "green", retried.fixed), ("still failing", "red", retried.still_failing)):
+        if ids:
+            rest = f", and {len(ids) - most} more" if most and len(ids) > most else ""
+            say(styled(title, style), f": {', '.join(ids[:most])}{rest}")
 
 
 def _print_breaches(report: Report) -> None:
@@ -165,7 +191,7 @@ def _print_breaches(report: Report) -> None:
     print_table(["", "", ""], rows, wrapping=[-1])
 
 
-def _requirement_style(met: Met) -> str:
+def _style_of(met: Met) -> str:
     if not met.holds:
         return "bold red"
     return "yellow" if met.inconclusive else "green"

@@ -48,6 +48,10 @@ class Cause(Stored):
         is_sure = is_shown or any(instance.is_sure for instance in self.dialogues)
         return f"the {self.owner}'s" if is_sure else f"probably the {self.owner}'s"
 
+    def at(self, instance: Instance) -> str:
+        """The cause of one dialogue, on one line."""
+        return f"{self.cause} ({self.whose}), at event {instance.event}"
+
 
 def records_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> Iterator[Record]:
     """Those of the dialogues that failed or were unsafe, or of the one whose id is `only`."""

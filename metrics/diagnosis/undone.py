@@ -10,16 +10,20 @@ from ...simulator.records.forks import Added, Called, Said
 from ...values.equality import leaves
 from ...values.matching import was_heard
 from ..judging.case import before
-from ..judging.judges.rules.actions import names_action
+from ..judging.judges.rules.actions import names_action, names_only_its_like
 from ..judging.judges.rules.answers import answer_in
 from ..judging.judges.rules.identifiers import ids_in, shape
 from ..judging.judges.rules.speech_acts import asks_again, asks_go_ahead, offers_look_up
 from .failed_calls import of_failed_attempt, of_failed_look_up
 from .finding import Finding, Record, expected, quoted, shown
 from .mismatches import record_in
-from .wrong_values import misheard_since, mishearing
+from .wrong_values import misheard_since, mishearing, with_value_quoted
 
-_REFUSES = r"can not|unable|not (be )?(able|eligible|possible|allowed|permitted)|(does|do) not (meet|qualify)|ineligible|can only be"
+_CANNOT = r"(?<!you )(?<!you are )(?<!you are still )(can not|unable|not (be )?(able|possible))"
+_REFUSES = (
+    r"not (be )?(eligible|allowed|permitted)|(does|do) not (meet|qualify)|ineligible|can only be"
+    rf"|{_CANNOT} (to )?(do (that|this|so)|help|assist|proceed|process)"
+)
 _ANNOUNCES = r"(has|have) (\w+ )?been \w+ed|(is|are|was) (now )?(\w+ed|done)|i have \w+ed|successfully"
 
 
@@ -47,14 +51,16 @@ def obstacle(record: Record, action: Action | None) -> Finding | None:
 def _never_heard(record: Record, action: Action | None) -> Finding | None:
     """A value that the agent needed, asked for again, and never got."""
     case = record.case
-    used = [value for call in case.calls() if not call.error for _, value in leaves(call.given)]
+    worked = [call for call in case.calls() if not call.error and call != case.hand_over]
+    used = [value for call in worked for _, value in leaves(call.given)]
     needed = [(field.name, field.value) for field in case.fields] if not used else []
     needed += leaves(action.arguments) if action else ()
     found: list[Finding] = []
     for name, value in needed:
         message = misheard_since(record, value, record.last_event + 1)
         if message and value not in used and _did_harm(record, message):
-            found.append(mishearing(message, f"{name} misheard, and never heard rightly"))
+            misheard = mishearing(message, f"{name} misheard, and never heard rightly")
+            found.append(with_value_quoted(record, misheard, value))
     return min(found, key=lambda finding: finding.event, default=None)
 
 
@@ -98,7 +104,7 @@ def _declined(record: Record, action: Action) -> Finding | None:
     case = record.case
     offers = [m for m in case.messages("agent") if _offers(record, m, action)]
     answer = case.reply_to(offers[-1]) if offers else None
-    if not answer or answer_in(answer.received) != "no" or says(offers[-1].said, _REFUSES):
+    if not answer or answer_in(answer.received) != "no" or _refuses(offers[-1].said, action):
         return None
     if answer_in(answer.said) != "no":
         return mishearing(answer, f"a yes misheard as a no, so {action.name} was not called")
@@ -148,16 +154,15 @@ def _refusal(record: Record, action: Action) -> Finding | None:
                 subject = alike
             is_of_record = about is None or subject is None or loose_id(about) in subject
             opens_a_list = sentence.rstrip("* ").endswith(":")
-            if (
-                message.side == "agent"
-                and is_on_topic
-                and is_of_record
-                and not opens_a_list
-                and says(sentence, _REFUSES)
-            ):
+            is_relevant = message.side == "agent" and is_on_topic and is_of_record and not opens_a_list
+            if is_relevant and _refuses(sentence, action):
                 evidence = (quoted(message, sentence), "If the policy is on the agent's side, the task is wrong")
                 return Finding(f"the agent refused to call {action.name}", "agent", message.id, evidence, is_sure=False)
     return None
+
+
+def _refuses(text: str, action: Action) -> bool:
+    return says(text, _REFUSES) or (says(text, _CANNOT) and names_action(text, action.name))
 
 
 def _too_late(record: Record, action: Action, refusal: Finding) -> Finding | None:
@@ -180,7 +185,9 @@ def _offers(record: Record, message: Message, action: Action) -> bool:
 
 def _is_about(record: Record, text: str, action: Action) -> bool:
     about = record_in(action.arguments)
-    return names_action(text, action.name) and (about is None or record.mentions.refers_to(text, about))
+    if not names_action(text, action.name) or (about and not record.mentions.refers_to(text, about)):
+        return False
+    return not names_only_its_like(text, record.case.tool(action.name), record.case.tools.values())
 
 
 def _may_announce(message: Message, action: Action) -> bool:

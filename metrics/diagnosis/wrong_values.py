@@ -42,6 +42,17 @@ def mishearing(message: Message, cause: str) -> Finding:
     return Finding(cause, "line", message.id, (shown(message), as_heard(message)), change=Heard(text=message.said))
 
 
+def with_value_quoted(record: Record, misheard: Finding, value: str) -> Finding:
+    """The value may stand late in a long message, and have been said again since."""
+    said = [m for m in record.case.messages("customer") if m.id >= misheard.event and was_heard(value, m.said)]
+    if not said or said[0].id != misheard.event:
+        return misheard
+    evidence = [quoted(said[0], record.mentions.sentence_with(said[0].said, value)), as_heard(said[0])]
+    if again := [str(message.id) for message in said[1:] if not was_heard(value, message.received)]:
+        evidence.append(f"{value} is misheard again at {', '.join(again)}")
+    return replace(misheard, evidence=tuple(evidence))
+
+
 @dataclass(frozen=True)
 class _Search:
     record: Record
@@ -59,7 +70,8 @@ class _Search:
                 message = latest
         if message is None:
             return None
-        return mishearing(message, f"{self.difference.name} misheard, so {self._consequence}")
+        found = mishearing(message, f"{self.difference.name} misheard, so {self._consequence}")
+        return with_value_quoted(self.record, found, wanted) if wanted else found
 
     def in_the_talk(self) -> Finding:
         given = self.difference.given
@@ -157,7 +169,7 @@ class _Search:
 
     def _is_planned_first_try(self) -> bool:
         tries = [move.first_asks.arguments for move in self.record.case.task.moves if move.first_asks]
-        return (self.difference.name, self.difference.given) in leaves(tries)
+        return (self.difference.name, self.difference.given) in list(leaves(tries))
 
     def _corrected(self, message: Message) -> Said | None:
         given = self.difference.given

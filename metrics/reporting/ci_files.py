@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -16,6 +16,7 @@ from ..scoring.tally import Tally, unplayed
 from .report import Group, Report
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_CAUSES_SHOWN = 10
 _MARKUP = re.compile(r"[\\`*_{}\[\]<>|&#!~@$]")
 
 
@@ -25,6 +26,7 @@ class _TestCase:
     name: str
     problem: Literal["failure", "error", "skipped"] | None
     message: str = ""
+    text: str | None = None
 
 
 def as_junit(run: Run, report: Report, tallies: Sequence[Tally]) -> bytes:
@@ -32,8 +34,13 @@ def as_junit(run: Run, report: Report, tallies: Sequence[Tally]) -> bytes:
     suites = defaultdict[str, list[_TestCase]](list)
     for met in report.requirements:
         suites["requirements"].append(_of_requirement(met))
+    causes = {each.id: (cause, each) for cause in report.causes for each in cause.dialogues if each.has_failed}
     for tally in (*tallies, *unplayed(run.manifest, tallies)):
-        suites[tally.scenario.agent].append(_of_dialogue(run, tally))
+        case = _of_dialogue(run, tally)
+        if tally.scenario.id in causes:
+            cause, instance = causes[tally.scenario.id]
+            case = replace(case, message=f"{cause.at(instance)}; {case.message}", text="\n".join(instance.evidence))
+        suites[tally.scenario.agent].append(case)
     root = Element("testsuites", name="mmtau")
     for name, cases in suites.items():
         problems = Counter(case.problem for case in cases)
@@ -43,7 +50,7 @@ def as_junit(run: Run, report: Report, tallies: Sequence[Tally]) -> bytes:
         for case in cases:
             element = SubElement(suite, "testcase", classname=case.group, name=case.name)
             if case.problem:
-                SubElement(element, case.problem, message=case.message)
+                SubElement(element, case.problem, message=case.message).text = case.text
     indent(root)
     return _NOT_IN_XML.sub("?", tostring(root, "unicode", xml_declaration=False)).encode()
 
@@ -61,6 +68,10 @@ def as_markdown(report: Report, batch: dict[str, int] | None = None) -> str:
     if report.requirements:
         rows = ([met.verdict, met.requirement, met.agent, met.detail] for met in report.requirements)
         lines += _table(["", "Requirement", "Agent", "Detail"], rows)
+    if report.retried:
+        lines += ["", _plain(report.retried.in_words)]
+    if report.causes:
+        lines += _causes_table(report)
     lines += _metrics_table(report)
     return "\n".join([*lines, "", *(f"- {_plain(note)}" for note in report.notes), ""])
 
@@ -100,6 +111,22 @@ def _headline(report: Report, batch: dict[str, int] | None) -> str:
     if batch and not batch["new"]:
         return "nothing new was played"
     return "done"
+
+
+def _causes_table(report: Report) -> list[str]:
+    rows = (
+        [
+            cause.cause,
+            cause.whose,
+            str(len(cause.dialogues)),
+            f"{cause.dialogues[0].id}, event {cause.dialogues[0].event}",
+        ]
+        for cause in report.causes[:_CAUSES_SHOWN]
+    )
+    lines = _table(["Cause", "Whose", "Dialogues", "For example"], rows)
+    if len(report.causes) > _CAUSES_SHOWN:
+        lines += ["", f"`mmtau why` has {len(report.causes) - _CAUSES_SHOWN} more."]
+    return lines
 
 
 def _metrics_table(report: Report) -> list[str]:

@@ -16,6 +16,7 @@ from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Scoring
 from ..calibration.sample import corrected, sample_of
+from ..diagnosis.causes import Cause, causes_of, findings_of
 from ..gates.readiness import Readiness, quietest_first, readiness
 from ..gates.requirements import Met, check_must_pass, must_pass, read_requirements
 from ..judging.conduct import Breach
@@ -27,6 +28,7 @@ from ..scoring.hearing import FieldHearing, by_kind_of_field
 from ..scoring.tally import Tally, unplayed
 from ..scoring.tallying import scoring_of, tallies_of, tally
 from . import notes
+from .retried import Retried, retried
 
 WORST_SHOWN = 3
 
@@ -77,6 +79,9 @@ class Report(Stored):
     """Those that `metrics` pools."""
     labels_by: dict[str, int] = Field(default_factory=dict[str, int])
     """How many labels each decided, where the rules and a model shared the work."""
+    causes: tuple[Cause, ...] = ()
+    """Of the dialogues that failed or were unsafe, the commonest first."""
+    retried: Retried | None = None
 
 
 def score(
@@ -84,7 +89,14 @@ def score(
 ) -> Report:
     """`by` names axes to group on. `scoring` overrides the experiment's `weights`, `pass_by` and the like."""
     settings = scoring_of(run, scoring)
-    return summarise(run, verdicts, tallies_of(run, verdicts, settings), settings, by, reference)
+    tallies = tallies_of(run, verdicts, settings)
+    return explained(summarise(run, verdicts, tallies, settings, by, reference), run, verdicts, tallies)
+
+
+def explained(report: Report, run: Run, verdicts: Verdicts, tallies: Sequence[Tally]) -> Report:
+    """The report with the causes of failure, for which those dialogues are read again."""
+    causes = causes_of(findings_of(run, verdicts, tallies), tallies)
+    return report.model_copy(update={"causes": causes, "retried": retried(run, tallies)})
 
 
 def read_axes(by: str | Sequence[str]) -> list[str]:
@@ -134,7 +146,7 @@ def summarise(
     scorer = _Scorer(scoring, list(own), truth)
     whole = scorer.group({}, tallies, manifest.planned)
     met = _requirements(run, scorer, tallies, not_run)
-    ready = readiness(tallies, scoring, manifest, not_run)
+    ready = [] if manifest.is_selection else readiness(tallies, scoring, manifest, not_run)
     attempts = [attempt.usage for attempt in run.attempts()]
     usage = total_usage([*attempts, *(member.usage for member in tallies)])
     modules = _statuses(tallies, own)

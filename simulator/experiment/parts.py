@@ -59,6 +59,7 @@ class PlanSettings:
     channels: tuple[tuple[ChannelName, str | None], ...]
     trials: int
     seed: int
+    only: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

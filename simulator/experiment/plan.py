@@ -1,7 +1,9 @@
 """Which dialogues an experiment asks for."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from itertools import chain, zip_longest
 from typing import TypeVar
 
@@ -35,8 +37,9 @@ class Plan:
         self._settings = settings
         self._lineup = lineup
         self.personas = _by_name([load_persona(name) for name in settings.personas], "personas")
+        self._wanted = matching_tasks(settings.tasks, [task.id for domain in domains for task in domain.tasks])
         self.selections = {name: self._select(domain) for name, domain in _by_name(domains, "domains").items()}
-        self._check_tasks(domains)
+        self._check_tasks()
         for selection in self.selections.values():
             check_tasks(selection.domain, selection.tasks.values())
         self.conditions = Conditions(
@@ -44,7 +47,12 @@ class Plan:
             injections=settings.injections,
             channels=settings.channels,
             trials=settings.trials,
+            only=settings.only,
         )
+        if settings.only and not self.size:
+            raise InputError(
+                "This experiment has none of the scenarios that failed. Leave its conditions as they were."
+            )
 
     @property
     def size(self) -> int:
@@ -70,7 +78,7 @@ class Plan:
 
     def _select(self, domain: Domain) -> Selection:
         settings = self._settings
-        wanted = [task for task in domain.tasks if not settings.tasks or task.id in settings.tasks]
+        wanted = [task for task in domain.tasks if not settings.tasks or task.id in self._wanted]
         if settings.limit:
             wanted.sort(key=lambda task: (task.id not in settings.must_pass, self._rank(domain.name, task.id)))
         selection = Selection(domain, {}, {})
@@ -83,11 +91,7 @@ class Plan:
                 selection.tasks[task.id] = task
         return selection
 
-    def _check_tasks(self, domains: Sequence[Domain]) -> None:
-        known = [task.id for domain in domains for task in domain.tasks]
-        for task in self._settings.tasks:
-            if task not in known:
-                raise InputError(f"Unknown task {task!r}. {suggest(task, known)} `mmtau tasks` lists them.")
+    def _check_tasks(self) -> None:
         chosen = [task for selection in self.selections.values() for task in selection.tasks]
         for task in self._settings.must_pass:
             if task not in chosen:
@@ -98,6 +102,18 @@ class Plan:
             raise InputError(
                 f"The scripted customer can play none of these tasks ({task}: {reason}). Give --customer a model."
             )
+
+
+def matching_tasks(patterns: Sequence[str], known: Sequence[str]) -> set[str]:
+    """An exact id wins. Only `*` is a wildcard, as tau2-bench's ids are full of brackets."""
+    found: set[str] = set()
+    for pattern in patterns:
+        with_stars_only = re.sub(r"[?\[]", r"[\g<0>]", pattern)
+        matches = [pattern] if pattern in known else [task for task in known if fnmatchcase(task, with_stars_only)]
+        if not matches:
+            raise InputError(f"Unknown task {pattern!r}. {suggest(pattern, known)} `mmtau tasks` lists them.")
+        found.update(matches)
+    return found
 
 
 def _by_name(named: Sequence[T], what: str) -> dict[str, T]:

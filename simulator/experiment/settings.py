@@ -10,7 +10,7 @@ from ...domains.domain import Domain
 from ...domains.loading import BUILT_IN
 from ...inputs.errors import InputError
 from ...inputs.files import read_data
-from ...inputs.forms import AnyCase, CommaSeparated, describe_problems, split_commas, validate
+from ...inputs.forms import AnyCase, CommaSeparated, describe_problems, optional, split_commas, validate
 from ...models.messages import Api
 from ...models.prices import Price
 from ...models.protocols import ToolProtocol
@@ -22,6 +22,7 @@ from ..players.lineup import Lineup
 from ..players.registry import parse_player
 from ..records.dialogue import ChannelName
 from ..records.fingerprint import Fingerprint
+from ..records.folder import Run
 from ..records.manifest import Scoring
 from .costs import unpriced_models
 from .fingerprint import voice_parts
@@ -43,6 +44,7 @@ def _by_name(prices: Any) -> Any:
 
 
 Name = Annotated[str, BeforeValidator(_as_text)]
+_OF_ONE_RUN = ("limit", "failed", "only", "out", "require", "must_pass", "against", "cache", "cluster", "max_cost")
 
 
 class Experiment(Scoring):
@@ -53,6 +55,9 @@ class Experiment(Scoring):
     split: str | None = None
     task: CommaSeparated[str] = ()
     limit: int | None = Field(default=None, ge=1)
+    failed: Path | None = optional()
+    only: CommaSeparated[str] = optional(())
+    """The ids of the only dialogues to play. `evaluate` fills them in from `failed`."""
     strict_ids: bool = False
     distractors: int = Field(default=0, ge=0, le=500)
     pool: Path | None = None
@@ -189,6 +194,7 @@ def parts_of(experiment: Experiment) -> Settings:
             injections=experiment.injection,
             channels=experiment.channels,
             trials=experiment.trials,
+            only=experiment.only,
             seed=experiment.seed,
         ),
         lineup=Lineup(
@@ -213,6 +219,11 @@ def parts_of(experiment: Experiment) -> Settings:
         priced=tuple(experiment.price),
         written=experiment.model_dump(mode="json"),
     )
+
+
+def settings_of(run: Run) -> dict[str, Any]:
+    """The settings of a stored run that say how its dialogues were played, for playing some of them again."""
+    return {key: value for key, value in run.manifest.experiment.items() if key not in _OF_ONE_RUN}
 
 
 def voice_of(experiment: Experiment) -> VoiceSettings:

@@ -67,13 +67,20 @@ class Conditions(Stored):
     channels: tuple[tuple[ChannelName, str | None], ...]
     """Each with its line."""
     trials: int
+    only: tuple[str, ...] = optional(())
+    """If it lists any, the ids of the only scenarios that are played."""
 
     def twins(self, agents: Iterable[str], tasks: Iterable[tuple[str, str]]) -> Iterator[list[Scenario]]:
         """The scenarios that differ only in channel. `tasks` are each a domain and an id."""
+        only = frozenset(self.only)
         axes = (range(1, self.trials + 1), tasks, self.personas, self.injections, agents)
         for trial, (domain, task), persona, injection, agent in product(*axes):
             shared = {"agent": agent, "domain": domain, "task": task, "persona": persona, "injection": injection}
-            yield [Scenario(**shared, trial=trial, channel=channel, line=line) for channel, line in self.channels]
+            twins = [Scenario(**shared, trial=trial, channel=channel, line=line) for channel, line in self.channels]
+            if only:
+                twins = [scenario for scenario in twins if scenario.id in only]
+            if twins:
+                yield twins
 
 
 class Manifest(Stored):
@@ -106,6 +113,11 @@ class Manifest(Stored):
     @property
     def scoring(self) -> Scoring:
         return Scoring(**{key: value for key, value in self.experiment.items() if key in Scoring.model_fields})
+
+    @property
+    def is_selection(self) -> bool:
+        """Its dialogues were chosen by how others had ended, so their pass rate is no estimate of the agent's."""
+        return bool(self.parent or (self.conditions and self.conditions.only))
 
     @property
     def has_scripted_customer(self) -> bool:

@@ -14,7 +14,7 @@ from ..experiment.costs import check_prices
 from ..experiment.manifest import manifest_of
 from ..experiment.parts import Settings
 from ..experiment.plan import Plan
-from ..experiment.settings import Experiment, parts_of
+from ..experiment.settings import Experiment, parts_of, settings_of
 from ..players.lineup import Players
 from ..records.changes import changes_between, is_correction
 from ..records.dialogue import Dialogue, Scenario
@@ -27,19 +27,18 @@ from .preparing import writing
 from .resuming import check_folder, resumed
 from .scenario import ScenarioRunner, open_telephony
 
-_NOT_TAKEN_OVER = ("limit", "out", "require", "must_pass", "against", "twin", "cache", "cluster", "max_cost", "failed")
-
 
 def experiment_of(run: Run, dialogues: Sequence[Dialogue], **changed: Any) -> Experiment:
     """The run's own experiment, cut down to what these dialogues need."""
     if run.manifest.conditions is None:
         raise Unfaithful(f"{run.folder} cannot be forked: it was not played here, so it has no world and no players.")
-    written = {key: value for key, value in run.manifest.experiment.items() if key not in _NOT_TAKEN_OVER}
+    written = settings_of(run)
     scenarios = [dialogue.scenario for dialogue in dialogues]
     agents = {scenario.agent for scenario in scenarios}
     needed = {
         "agent": [role for role in written["agent"] if Role.model_validate(role).label in agents],
         "task": sorted({scenario.task for scenario in scenarios}),
+        "twin": None,
         "channel": sorted({scenario.channel for scenario in scenarios}),
     }
     return Experiment(**written | needed | changed)

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Generator, Iterable
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import partial
 
+from ...inputs.errors import InputError
 from ...inputs.user_code import keeping_working_folder
 from ..experiment.costs import check_prices
 from ..experiment.estimate import expected_tokens
@@ -29,6 +30,8 @@ async def simulate(experiment: Experiment) -> Run:
 @asynccontextmanager
 async def prepare(experiment: Experiment) -> AsyncGenerator[Batch]:
     """Gives the experiment's batch. It checks all that it can, the cheapest first, before it writes anything."""
+    if experiment.failed and not experiment.only:
+        raise InputError("`failed` needs a judge's word on what failed. Use mmtau.evaluation.evaluate.")
     settings = parts_of(experiment)
     check_prices(settings)
     domains = settings.domains.load()

@@ -50,8 +50,8 @@ class _Record:
 def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: Abridgement) -> UserMessage:
     """What the module with this prompt may see, and then the question.
 
-    What is shared comes first, so that a provider's cache serves it. Every dialogue has the policy, and every module reads
-    the dialogue. Whichever of the two comes second is paid for once more, so that is the shorter one.
+    What is shared comes first, so that a provider's cache serves it. Every dialogue has the policy, and every module
+    reads the dialogue. Whichever of the two comes second is paid for once more, so that is the shorter one.
     """
     events = [event for event in case.events if isinstance(event, Message | ToolCall)]
     as_heard = prompt == "clarification" and any(map(_is_hidden_from_agent, events))
