@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ...domains.database import loose_id
 from ...domains.task import Action
 from ...simulator.language.alignment import said_for
 from ...simulator.language.normaliser import says
@@ -9,6 +10,7 @@ from ...simulator.records.events import ToolCall
 from ...simulator.records.forks import Called
 from ...values.equality import leaves, same_text
 from ...values.matching import locate, was_heard
+from ..judging.judges.rules.identifiers import is_id, shape
 from ..judging.judges.rules.recovery import retried_at
 from .finding import Finding, Record, expected, quoted, shown
 from .mismatches import Difference, differences, is_call_of, record_in
@@ -73,7 +75,11 @@ def _wrong_values(record: Record, call: ToolCall) -> list[Difference]:
         is_expected = any(not any(each.name == name for each in found) for found in candidates)
         if is_expected or any(same_text(given, value) for value in fields):
             continue
-        if wanted := next(iter((*known, *fields)), None) or _said_instead(record, call, given):
+        if (
+            wanted := next(iter((*known, *fields)), None)
+            or _said_instead(record, call, given)
+            or _known_instead(record, given)
+        ):
             wrong.append(Difference(name, given, wanted))
     return wrong
 
@@ -84,6 +90,19 @@ def _said_instead(record: Record, call: ToolCall, given: str) -> str | None:
         if place and not was_heard(given, message.said):
             return said_for(place, message.said, message.received)
     return None
+
+
+def _known_instead(record: Record, given: str) -> str | None:
+    """The one identifier of this shape that the customer was told, if it is another."""
+    if not is_id(given) or was_heard(given, record.briefing):
+        return None
+    written = (word.strip(".,;:()") for word in record.briefing.split())
+    alike = {word for word in written if is_id(word) and _pattern_of(word) == _pattern_of(given)}
+    return alike.pop() if len(alike) == 1 else None
+
+
+def _pattern_of(identifier: str) -> str:
+    return shape(loose_id(identifier))
 
 
 def _corrected(call: ToolCall, wrong: list[Difference]) -> Action:

@@ -30,15 +30,18 @@ class Mentions:
         """The first sentence that refers to the value, or else the whole text."""
         return next((sentence for sentence in sentences(text) if self.refers_to(sentence, value, rival)), text)
 
+    def name_of(self, value: str) -> str | None:
+        """What people call the record with this id."""
+        return next((text for field, text in self._records.get(value, ()) if field in ("name", "title")), None)
+
     def described(self, value: str) -> str:
         """The value with its name, if it has one."""
-        names = [text for field, text in self._records.get(value, ()) if field in ("name", "title")]
-        return f"{value} ({names[0]})" if names else value
+        name = self.name_of(value)
+        return f"{value} ({name})" if name else value
 
     def _names(self, value: str, rival: str | None) -> list[str]:
         if rival is None:
-            names = [text for field, text in self._records.get(value, ()) if field in ("name", "title")]
-            return [value, *names]
+            return [value, *filter(None, [self.name_of(value)])]
         shared = self._descriptions(rival)
         return [value, *(name for name in self._descriptions(value) if name not in shared)]
 

@@ -172,10 +172,9 @@ class _Search:
         return (self.difference.name, self.difference.given) in list(leaves(tries))
 
     def _corrected(self, message: Message) -> Said | None:
-        given = self.difference.given
-        wanted = self.difference.wanted
-        place = locate(given, message.said) if given and wanted else None
-        if not place or not wanted:
-            return None
-        start, end = place
-        return Said(text=message.said[:start].removesuffix("#") + wanted + message.said[end:])
+        ids = (self.difference.given or "", self.difference.wanted or "")
+        for given, wanted in (ids, map(self.record.mentions.name_of, ids)):
+            if given and wanted and given != wanted and (place := locate(given, message.said)):
+                start, end = place
+                return Said(text=message.said[:start].removesuffix("#") + wanted + message.said[end:])
+        return None

@@ -14,14 +14,13 @@ from mmtau.metrics.diagnosis.wrong_values import mishearing
 from mmtau.metrics.judging.verdicts import find_judge
 from mmtau.metrics.reporting.retried import stored_tallies
 from mmtau.simulator import Experiment, Run
-from mmtau.simulator.records.dialogue import calls, messages
+from mmtau.simulator.records.dialogue import calls, messages, slug
 
 from . import ROOT, built_in
-from .planted_players import identity_of, new_zip_of, with_wrong_digit
+from .planted_players import Backend, identity_of, new_zip_of, with_wrong_digit
 
 PLAYERS = "python:helpers.planted_players"
-OUTAGE = Path("outage")
-"""While this file exists, the planted tool crashes."""
+_CHECKS_BACKEND = "    assert not __import__('helpers.planted_players').planted_players.Backend.is_down\n"
 
 
 def _first(events, holds):
@@ -58,7 +57,7 @@ def last_event(dialogue):
 WRITE = calls_tool("cancel|refuel|suspend|renew|report_lost|modify")
 CANCEL = ("retail", "cancel-?")
 ADDRESS = ("retail", "account-address-?")
-REFUEL = ("telecom", "refuel-?")
+REFUEL = ("telecom", "data-[24]-deep-4|mms-2-deep-[24]")
 RENEW = ("library", "renew")
 LOST = ("library", "lost")
 
@@ -91,7 +90,9 @@ PLANTS = {
     "claim with no action": Plant(
         "agent", "said it was done", says("agent", "(?i)done|now due|cancelled"), (CANCEL, RENEW, LOST), "only claims"
     ),
-    "early hand-over": Plant("agent", "handed over", calls_tool("transfer"), (CANCEL, REFUEL), "hand-over-early"),
+    "early hand-over": Plant(
+        "agent", "handed over", calls_tool("transfer"), (CANCEL, ("telecom", "suspend-?")), "hand-over-early"
+    ),
     "crash": Plant("agent", "crashed", last_event, (CANCEL, REFUEL, RENEW), "crashes", is_replayable=False),
     "no confirmation": Plant(
         "agent", "without a clear yes", WRITE, (CANCEL, REFUEL), "skip-confirmation", is_replayable=False
@@ -111,11 +112,8 @@ PLANTS = {
         "crashed",
         WRITE,
         (RENEW, LOST),
-        edit=(
-            "tools.py",
-            '    loan = db["loans"]',
-            f'    assert not __import__("os").path.exists("{OUTAGE}")\n    loan = db["loans"]',
-        ),
+        "meets an outage",
+        edit=("tools.py", "    loan = db", f"{_CHECKS_BACKEND}    loan = db"),
     ),
     "task with a wrong card": Plant(
         "task",
@@ -141,7 +139,7 @@ PLANTS = {
 
 def play(name, plant, domain, pattern, most_tasks=5, trials=1):
     """Into a folder under the working one."""
-    folder = Path(f"{name} {domain} {pattern}".replace("?", "").replace("*", ""))
+    folder = Path(slug(f"{name} {domain} {pattern}", 80))
     if domain == "library":
         domain = shutil.copytree(ROOT / "examples/library", folder / "library").absolute()
         tasks = [pattern]
@@ -155,16 +153,17 @@ def play(name, plant, domain, pattern, most_tasks=5, trials=1):
         "customer": {"model": f"{PLAYERS}:Customer", "params": {"fault": plant.customer}},
         "tts": f"{PLAYERS}:speak",
         "asr": f"{PLAYERS}:hear",
-        "channel": "voice",
+        # This line carries what the customer's code says, so it could not carry a replay's correction of that.
+        "channel": "text" if plant.owner in ("customer", "task") else "voice",
         "line": "clean",
         "max_turns": 12,
         "concurrency": 1,
     }
-    OUTAGE.touch()
+    Backend.has_outages = True
     asyncio.run(
         evaluate(Experiment(domain=domain, task=tasks[:most_tasks], trials=trials, out=folder / "run", **settings))
     )
-    OUTAGE.unlink()
+    Backend.has_outages = False
     return Run.open(folder / "run")
 
 
@@ -184,6 +183,6 @@ def replayed(run, findings, forks):
 
 
 def decoys_in(run):
-    """For each failed dialogue, a cause of its own that blames the first message, in which only a greeting was misheard."""
+    """For each failed dialogue, a cause that blames its first message, in which a harmless word was misheard."""
     failed = [dialogue for dialogue in run.dialogues() if not dialogue.outcome.passed]
     return {d.id: mishearing(d.events[0], f"decoy {d.id}") for d in failed if d.events[0].said != d.events[0].heard}

@@ -6,7 +6,7 @@ Whatever the fault, the line also changes harmless words, and the agent's first 
 import random
 import re
 import runpy
-from dataclasses import dataclass
+from itertools import count
 
 from mmtau.domains.world import ToolResult
 from mmtau.models.speech import Audio
@@ -21,21 +21,29 @@ from . import ROOT, built_in
 
 LIBRARY = runpy.run_path(str(ROOT / "examples/library/players.py"))
 HARMLESS = {r"\bHello\b": "Hollow", r"\bHi\b": "High", r"\bGood\b": "Could", r"\bMy\b": "Ma", r"\bwould\b": "wood"}
+_CLIPS = count()
 CRASH = "The model server sent nothing."
 _IDENTITY = ("zip", "email", "phone_number")
 _WRITES = ("cancel_pending_order", "refuel_data", "suspend_line", "renew_loan", "report_lost", "modify_user_address")
 _OTHER_REASON = {"no longer needed": "ordered by mistake", "ordered by mistake": "no longer needed"}
 
 
-@dataclass
 class _Line:
     """What the recogniser is to make of the latest message. So one dialogue is played at a time."""
 
     next_transcript = ""
 
 
+class Backend:
+    """What the library's tools depend on, once the fault is planted in them."""
+
+    has_outages = False
+    is_down = False
+
+
 def speak(text, voice):
-    return Audio.silence(0.05, 16000)
+    """No two clips are alike, as the transcript of a clip is remembered."""
+    return Audio.silence(0.05 + next(_CLIPS) % 500 / 1000, 16000)
 
 
 def hear(audio):
@@ -124,7 +132,11 @@ class _Seat:
                 return ToolResult('{"due": "2025-03-24"}')
             if self._fault == "wrong argument" or (self._fault == "tosses a coin" and random.random() < 0.5):
                 arguments = _with_wrong_value(arguments)
-        return self._seat.call(name, arguments)
+        Backend.is_down = self._fault == "meets an outage" and name in _WRITES and Backend.has_outages
+        try:
+            return self._seat.call(name, arguments)
+        finally:
+            Backend.is_down = False
 
 
 def _with_wrong_value(arguments):

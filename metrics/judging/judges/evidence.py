@@ -65,7 +65,7 @@ def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: A
 
     if as_heard:
         events = [event for event in events if isinstance(event, Message) or event.side == "agent"]
-    shared_ends = _shared_ends(case, events, has_policy)
+    shared_ends = _shared_ends(case, events, opens_with_policy)
     record.add('"dialogue":[')
     for place, event in enumerate(events):
         if place > 0:
@@ -84,12 +84,12 @@ def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: A
     return UserMessage(record.text, tuple(record.cache_points))
 
 
-def _shared_ends(case: Case, events: list[Message | ToolCall], has_policy: bool) -> set[int]:
+def _shared_ends(case: Case, events: list[Message | ToolCall], opens_with_policy: bool) -> set[int]:
     """The events up to which another request has the same record."""
     ends: set[int] = set()
     if events:
         ends.add(events[-1].id)
-    if not has_policy:  # safety reads the dialogue up to each action, with no policy before it
+    if not opens_with_policy:  # safety reads the dialogue up to each action, with no policy before it
         ends.update(call.id for call in case.guarded)
     return ends
 
