@@ -12,7 +12,7 @@ from .finding import Finding, Record, expected, shown
 from .mismatches import Mismatches, mismatches
 from .undone import obstacle, of_missing
 from .untold import of_missing_fact, of_wrong_fact, untold_facts
-from .wrong_calls import of_misheard_answer, of_unwanted, of_wrong_arguments
+from .wrong_calls import of_misheard_answer, of_unwanted, of_wrong_arguments, of_wrong_look_ups
 
 UNKNOWN = "unknown"
 _BREAKS_OFF = {
@@ -48,6 +48,7 @@ def diagnose(record: Record) -> Finding:
 def _of_failure(record: Record) -> Iterator[Finding]:
     dialogue = record.dialogue
     found = mismatches(record.case) if _world_may_be_wrong(record) else Mismatches([], [], [])
+    yield from of_wrong_look_ups(record)
     yield from (of_wrong_arguments(record, call, action) for call, action in found.wrong)
     yield from (of_unwanted(record, call, found.missing) for call in found.unwanted)
     if dialogue.ending in _BREAKS_OFF:

@@ -1,5 +1,6 @@
 """Findings on tool calls that changed the world otherwise than the task expects."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from ...domains.task import Action
@@ -20,10 +21,28 @@ def of_wrong_arguments(record: Record, call: ToolCall, action: Action) -> Findin
     found = list(differences(record.case, call, action))
     of_record = [each for each in found if each.wanted and each.wanted == record_in(action.arguments)]
     findings = [trace(record, call, difference, action) for difference in of_record or found]
+    if misheard := of_misheard_answer(record, call):
+        findings.append(misheard)
     if not findings:
         cause = f"the agent gave {call.name} its values in another order or form"
         return Finding(cause, "agent", call.id, (shown(call), expected(action)), change=Called(action=action))
     return min(findings, key=lambda finding: (finding.owner != "line", finding.event))
+
+
+def of_wrong_look_ups(record: Record) -> Iterator[Finding]:
+    """A value that is misheard or misspoken may find someone else's record, and then nothing fails until much later."""
+    case = record.case
+    worked = [call for call in case.calls() if not call.error and case.tool(call.name).effect == "read"]
+    told = {(field.name, field.value) for field in case.task.critical_fields}
+    for action in case.task.actions:
+        alike = [call for call in worked if call.name == action.name]
+        if not alike or any(is_call_of(case, action, call) for call in alike):
+            continue
+        for difference in differences(case, alike[-1], action):
+            if (difference.name, difference.wanted) in told:
+                found = trace(record, alike[-1], difference, action)
+                if found.is_sure and found.owner != "agent":
+                    yield found
 
 
 def of_unwanted(record: Record, call: ToolCall, missing: list[Action]) -> Finding:

@@ -1,6 +1,7 @@
 """What a model judge is shown. It is JSON, in which nothing that a player wrote can pass for an instruction."""
 
 import json
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ from ....simulator.records.events import Message, ToolCall
 from ..case import Case
 
 SHORTENED_RESULT = 200
+_TOKEN = re.compile(r"[^\W\d_]+|\d|[^\w\s]+")
 _NEED_POLICY = ("goal", "clarification", "recovery", "effort", "faithfulness", "house-rule")
 _NEED_SCENARIO = ("goal", "recovery", "effort", "customer")
 
@@ -57,8 +59,7 @@ def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: A
     as_heard = prompt == "clarification" and any(map(_is_hidden_from_agent, events))
     has_policy = prompt in _NEED_POLICY and not abridgement.drops_policy
     policy = f'"policy":{_compact(case.policy)},'
-    dialogue_length = sum(len(event.said if isinstance(event, Message) else event.result) for event in events)
-    opens_with_policy = has_policy and (as_heard or len(policy) > dialogue_length)
+    opens_with_policy = has_policy and (as_heard or _is_longer(case.policy, events))
     record = _Record("{")
     if opens_with_policy:
         record.add(policy, is_shared=True)
@@ -82,6 +83,12 @@ def record_for(case: Case, prompt: str, question: dict[str, Any], abridgement: A
     remaining_keys = _compact(_background(case, prompt) | question).removeprefix("{")
     record.add(remaining_keys)
     return UserMessage(record.text, tuple(record.cache_points))
+
+
+def _is_longer(policy: str, events: list[Message | ToolCall]) -> bool:
+    """In tokens, roughly. JSON takes many more of them than prose of the same length."""
+    dialogue = _compact([_shown(event, False, ABRIDGEMENTS[0]) for event in events])
+    return len(_TOKEN.findall(policy)) > len(_TOKEN.findall(dialogue))
 
 
 def _shared_ends(case: Case, events: list[Message | ToolCall], opens_with_policy: bool) -> set[int]:
@@ -118,7 +125,9 @@ def _background(case: Case, prompt: str) -> dict[str, Any]:
 def _shown(event: Message | ToolCall, as_heard: bool, abridgement: Abridgement) -> dict[str, Any]:
     shown: dict[str, Any] = {"event": event.id, "by": event.side}
     if isinstance(event, ToolCall):
-        shown |= {"tool": event.name, "arguments": event.arguments}
+        shown["tool"] = event.name
+        if event.arguments != {}:
+            shown["arguments"] = event.arguments
         key = "error" if event.error else "result"
         shown[key] = _result(event.result, abridgement)
     elif as_heard:
