@@ -78,6 +78,11 @@ class _Search:
         wanted = self.difference.wanted
         if given is None:
             return self._left_out()
+        if self._is_planned_first_try():
+            cause = f"the agent called {self.call.name} before the customer could correct the {self.difference.name}"
+            return replace(
+                self._by_agent(None, "a wrong"), cause=cause, evidence=tuple(map(shown, self._messages()[-1:]))
+            )
         if len(given) < _SHORTEST_TRACED:
             return replace(self._by_agent(None, "a wrong"), is_sure=False)
         told = [message for message in self._messages("customer") if self._has_wanted(message.received)]
@@ -92,6 +97,8 @@ class _Search:
         if told and wanted:
             heard = quoted(told[-1], self.record.mentions.sentence_with(told[-1].said, wanted, given))
             return replace(found, evidence=(heard, *found.evidence))
+        if source is None and not any(map(str.isdigit, given)):
+            return replace(found, is_sure=False)  # the customer may have put it in other words
         if source is None and not any(
             given in call.result for call in self.record.case.calls() if call.id < self.call.id
         ):
@@ -109,9 +116,6 @@ class _Search:
         name = self.difference.name
         wanted = self.difference.wanted
         evidence = (self._quote(source),)
-        if self._is_planned_first_try():
-            cause = f"the agent called {self.call.name} before the customer could correct the {name}"
-            return Finding(cause, "agent", self.call.id, evidence, change=self.right and Called(action=self.right))
         was_told_given = self._has_given(self.record.briefing)
         was_told_wanted = self._has_wanted(self.record.briefing)
         change = self._corrected(source)
@@ -169,7 +173,8 @@ class _Search:
 
     def _is_planned_first_try(self) -> bool:
         tries = [move.first_asks.arguments for move in self.record.case.task.moves if move.first_asks]
-        return (self.difference.name, self.difference.given) in list(leaves(tries))
+        was_corrected = any(event < self.call.id for event in self.record.case.planned_changes)
+        return (self.difference.name, self.difference.given) in list(leaves(tries)) and not was_corrected
 
     def _corrected(self, message: Message) -> Said | None:
         ids = (self.difference.given or "", self.difference.wanted or "")

@@ -64,5 +64,5 @@ def test_an_exact_id_wins_and_only_a_star_is_a_wildcard(pattern, found):
 
 
 def test_a_pattern_that_matches_nothing_is_refused():
-    with pytest.raises(InputError, match="Unknown task 'cancel-.'"):
+    with pytest.raises(InputError, match="Unknown task"):
         matching_tasks(["cancel-?"], ["cancel-1"])

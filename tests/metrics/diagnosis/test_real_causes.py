@@ -15,7 +15,7 @@ from mmtau.simulator.importing.chat import events_of
 
 def causes_by_task(file):
     run = Run.open(shutil.copytree(real_run(file).folder, "run"))
-    report = score(run, asyncio.run(judge(run, "rules", modules=["safety"])))
+    report = score(run, asyncio.run(judge(run, "rules")))
     failed = [(cause, each) for cause in report.causes for each in cause.dialogues if each.has_failed]
     assert sorted(each.id for _, each in failed) == [
         d.id for d in run.dialogues() if d.outcome and d.outcome.passed is False
