@@ -7,7 +7,8 @@ export PATH := $(PATH):$(CURDIR)/.tools/ollama/bin:$(CURDIR)/.tools/llama/bin:/u
 .PHONY: demo install install-dev test test-heavy lint constraints
 
 demo: install
-	$(BIN)/mmtau run examples/demo.yaml
+	$(BIN)/mmtau run examples/demo.yaml --out runs/demo
+	$(BIN)/mmtau why runs/demo tracking-1-none-voice --replay 3
 
 install: .venv/.installed
 install-dev: .venv/.installed-dev

@@ -22,7 +22,7 @@ MAY_IMPORT = {
 }
 SUBFOLDERS = {
     "simulator": ("language", "records", "channels", "dialogue", "players", "experiment", "running", "importing"),
-    "metrics": ("judging", "scoring", "calibration", "gates", "reporting"),
+    "metrics": ("judging", "scoring", "diagnosis", "calibration", "gates", "reporting"),
 }
 """Each may import only those before it."""
 

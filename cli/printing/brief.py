@@ -4,7 +4,7 @@ from ...metrics.reporting.report import Report
 from ...metrics.scoring.catalogue import describe
 from ...models.usage import Usage
 from ...simulator.records.folder import Run
-from .causes import command_for, print_ranking
+from .causes import command_for, failures_in_words, print_ranking
 from .report import (
     READINESS_STYLES,
     figure_text,
@@ -55,9 +55,8 @@ def _print_verdict(report: Report) -> None:
     if not instances:
         say("No dialogue was found to have failed, or to be unsafe.")
         return
-    unsafe = f", and {len(instances) - failed} more were unsafe" if len(instances) > failed else ""
     which = f"The top {_CAUSES_SHOWN} of {len(report.causes)} causes:" if len(report.causes) > _CAUSES_SHOWN else "Why:"
-    say(styled(f"{failed} of {report.dialogues.scored} dialogues failed{unsafe}.", "bold"), f" {which}")
+    say(styled(f"{failures_in_words(failed, report.dialogues.scored, len(instances) - failed)}.", "bold"), f" {which}")
 
 
 def _keys(report: Report) -> list[str]:

@@ -42,11 +42,16 @@ def command_for(run: Run, cause: Cause) -> str:
     return f"mmtau {verb} {quoted(run.folder)} {cause.dialogues[0].id}"
 
 
+def failures_in_words(failed: int, dialogues: int, unsafe: int) -> str:
+    """`unsafe` counts those that did not fail."""
+    more = f", and {unsafe} more {'was' if unsafe == 1 else 'were'} unsafe" if unsafe else ""
+    return f"{failed} of {dialogues} {'dialogue' if dialogues == 1 else 'dialogues'} failed{more}"
+
+
 def _summary(tallies: Sequence[Tally]) -> str:
     failed = sum(tally.passed is False for tally in tallies)
     unsafe = sum(tally.is_unsafe and tally.passed is not False for tally in tallies)
-    more = f", and {unsafe} more were unsafe" if unsafe else ""
-    return f"{failed} of {sum(tally.passed is not None for tally in tallies)} dialogues failed{more}"
+    return failures_in_words(failed, sum(tally.passed is not None for tally in tallies), unsafe)
 
 
 def _print_cause(run: Run, rank: int, cause: Cause) -> None:

@@ -24,7 +24,7 @@ def test_each_failed_or_unsafe_dialogue_has_one_cause(mmtau):
     (instance,) = failed["dialogues"]
     assert Run.open("run").dialogue(instance["id"]).events[instance["event"] - 1].name == "cancel_pending_order"
     printed = mmtau("why", "run").out
-    assert "1 of 2 dialogues failed, and 1 more were unsafe" in printed
+    assert "1 of 2 dialogues failed, and 1 more was unsafe" in printed
     assert f"mmtau show run {instance['id']}" in printed
     assert TOO_SOON not in mmtau("why", "run", "retail-cancel-1").out
 

@@ -79,6 +79,9 @@ class Question:
     def asked(self) -> dict[str, Any]:
         """The end of the record: the points to rule on, and the kinds to look for."""
         numbered = {number: self._asked(point) for number, point in self._numbered().items()}
+        for earlier, (number, point) in zip(self.due, list(self._numbered().items())[1:], strict=False):
+            if point[0] == earlier[0]:  # no cache serves this part, so a question is not repeated
+                del numbered[number]["question"]
         asked: dict[str, Any] = {"rule_on": numbered, "find": self.open_to}
         if self.settled:
             asked["settled"] = [{"event": event, "about": subject} for _, event, subject in self.settled]

@@ -1,5 +1,6 @@
 """Whole calls, through real speech."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -39,10 +40,21 @@ def own_engines():
     return {"channel": "voice", "tts": "python:engines.py:hum", "asr": "python:engines.py:Deaf"}
 
 
-def test_the_demo_defines_every_metric_and_its_calls_can_be_heard(mmtau):
-    printed = mmtau("run", ROOT / "examples/demo.yaml", "--out", "demo").out
+def test_the_demo_finds_a_mishearing_and_an_unsafe_action_and_confirms_one(mmtau):
+    recipe = re.findall(r"^\t\S+/mmtau (.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    played, replayed = (mmtau(*line.replace("examples/", f"{ROOT}/examples/").split()).out for line in recipe)
+    assert "Not ready" in played
+    assert "without a clear yes" in played
+    assert "misheard" in played
+    assert "Confirmed by replay" in replayed
+    assert "mmtau listen runs/demo" in replayed
+
+
+def test_a_voice_batch_defines_every_metric_and_its_calls_can_be_heard(mmtau):
+    flags = ("--limit", 3, "--persona", "none,hard", "--channel", "text,voice")
+    printed = mmtau("run", *flags, "--all", "--out", "demo").out
     report = mmtau("report", "demo", "--json").json
-    assert report["dialogues"] == {"planned": 36, "scored": 36, "unscored": 0}
+    assert report["dialogues"] == {"planned": 24, "scored": 24, "unscored": 0}
     assert [key for key in (*TWELVE, "mm_tap", "wer") if report["metrics"][key]["value"] is None] == []
     assert "missing" not in report["metrics"]["mm_tap"]
     assert "on the phone line, heard by whisper" in printed
