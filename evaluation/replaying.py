@@ -122,19 +122,21 @@ class Replay:
         self, forker: Forker, pair: tuple[Arm, Arm], count: int, on_fork: Callable[[], object]
     ) -> float | None:
         """Draw 0 would only repeat the parent, which was chosen because it failed."""
-        spent = Usage()
-        for arm in pair:
-            if count in arm.stored(count):
-                continue
+        spent: list[Usage] = []
+
+        async def play_fork(arm: Arm) -> None:
             held = Run.open(arm.folder).manifest.planned if (arm.folder / MANIFEST).exists() else 0
             draws = range(1, max(self.forks, held) + 1)
             with forker.batch(arm.parent.scenario, arm.opening, draws, arm.folder) as batch:
-                scenario = arm.parent.scenario.model_copy(update={"trial": count})
-                fork = await batch.play_one(scenario)
+                fork = await batch.play_one(arm.parent.scenario.model_copy(update={"trial": count}))
                 self.stopped = self.stopped or batch.stopped
-            spent += paid_for(fork) if fork else Usage()
+            if fork:
+                spent.append(paid_for(fork))
             on_fork()
-        return spent.cost
+
+        due = [arm for arm in pair if count not in arm.stored(count)]
+        await for_each(due, play_fork, min(len(pair), forker.settings.batch.concurrency))
+        return sum(spent, Usage()).cost
 
     def _result(self, test: CauseTest) -> Cause:
         outcomes: list[tuple[bool, bool]] = []

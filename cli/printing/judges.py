@@ -76,11 +76,8 @@ def print_exam(run: Run, review: Review) -> None:
     review = review.model_copy(update={"judges": ranked})
     _print_conduct(review)
     _print_grades(review)
-    print_notes(
-        [
-            "Planted dialogues are short and plain, so they are easier than real ones. `mmtau judges RUN --exam` uses your agent's own."
-        ]
-    )
+    caveat = "Planted dialogues are short and plain, so they are easier than real ones."
+    print_notes([f"{caveat} `mmtau judges RUN --exam` uses your agent's own."])
     say(f"\n  mmtau view {quoted(run.folder)}")
 
 

@@ -9,7 +9,7 @@ from ....domains.loading import BUILT_IN, load_domain
 from ....simulator.records.dialogue import Dialogue, Scenario, digest
 from ....simulator.records.folder import Run
 from ....simulator.records.manifest import DomainRecord, Manifest
-from ...judging.case import Case
+from ...judging.case import Case, subject_of
 from ...judging.judges.points import points
 from ...judging.labels import KINDS, MODULES, Label, Point, Ruling, Verdict
 from ...judging.verdicts import Verdicts
@@ -100,7 +100,9 @@ def _truth(case: Case, scene: Scene) -> Verdict:
 
 def _true_label(point: Point, faults: set[tuple[str, int]], scene: Scene) -> Label:
     kind, event, subject = point
-    if (kind, event) in faults:
+    # A message may hold other fields beside the one that was planted wrong, such as the caller's name.
+    is_other_field = kind == "field_right" and subject not in map(subject_of, scene.task.critical_fields)
+    if (kind, event) in faults and not is_other_field:
         value = KINDS[kind].fault
         reason = "Planted."
     else:
