@@ -63,6 +63,8 @@ def lay_out_a_users_files():
 def made_small(line):
     words = shlex.split(re.sub(r"\[--.*?\]|> \S+", "", line), comments=True)[1:]
     words += next((flags for command, flags in SMALLER.items() if line.startswith(f"mmtau {command} ")), "").split()
+    if words[0] == "run" and {"--task", "--failed"} & set(words):
+        del words[words.index("--limit") : words.index("--limit") + 2]
     if re.search(r"--agent \w+://", line):
         return [*words, "--dry-run"]  # the examples' tests start these agents
     return [*words, "--limit", "1"] if "--exam" in words else words

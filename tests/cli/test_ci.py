@@ -65,6 +65,8 @@ def test_what_a_player_prints_stays_out_of_the_json(mmtau):
 
 async def test_the_fixture_plays_one_dialogue_and_never_passes_an_unscored_one(play_scenario):
     assert not (await play_scenario(agent="idle", task="cancel-1")).passed
+    hasty = await play_scenario(domain="retail", agent="baseline:skip-confirmation", task="corrects-reason-1")
+    assert "before the customer could correct the reason" in repr(hasty)
     with pytest.raises(pytest.fail.Exception, match="unscored"):
         await play_scenario(customer=lambda seat: 1 / 0, task="cancel-1")
     with pytest.raises(InputError, match="one dialogue"):

@@ -7,7 +7,7 @@ from mmtau.metrics.scoring.catalogue import TWELVE, describe
 
 
 def test_a_run_on_the_defaults_names_its_players_and_what_it_measures(mmtau):
-    printed = mmtau("run", "--limit", 2).out
+    printed = mmtau("run", "--limit", 2, "--all").out
     assert "agent: baseline; customer: scripted; judge: rules" in printed
     assert "measures the rule-based baseline agent, not a language model" in printed
     assert "Do-nothing floor" in printed

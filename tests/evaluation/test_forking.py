@@ -3,11 +3,14 @@
 import asyncio
 import json
 import shutil
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from threading import Thread
 
 import pytest
 
 from helpers import ROOT
+from helpers.own_domains import own_domain
 from helpers.runs import play
 from mmtau.domains.task import Action
 from mmtau.evaluation import fork
@@ -18,6 +21,7 @@ from mmtau.models.messages import AssistantMessage, RequestedCall, UserMessage
 from mmtau.simulator import Run
 from mmtau.simulator.records.dialogue import calls, messages
 from mmtau.simulator.records.forks import Added, Called, Refused, Said
+from mmtau.simulator.records.timing import Timing
 from mmtau.simulator.running.forks import experiment_of, open_forker
 from mmtau.simulator.running.openings import opening_of
 
@@ -178,6 +182,39 @@ def test_a_result_that_is_now_another_is_refused():
     run.save(parent.model_copy(update={"events": tuple(events)}))
     with pytest.raises(InputError, match="its result is now another"):
         forked(run, parent, len(events))
+
+
+def test_a_tool_call_is_not_sent_to_a_real_backend_again():
+    requests = []
+
+    class Backend(BaseHTTPRequestHandler):
+        def do_POST(self):
+            requests.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+
+    Path("players.py").write_text(
+        "def agent(seat): return seat.call('refund').content or 'Done.'\ndef customer(seat): return 'Hi. ###STOP###'"
+    )
+    with HTTPServer(("127.0.0.1", 0), Backend) as backend:
+        Thread(target=backend.serve_forever, daemon=True).start()
+        folder = own_domain([], [{"facts": ["Done"]}])
+        tools = {"backend": f"http://127.0.0.1:{backend.server_port}", "tools": [{"name": "refund", "effect": "write"}]}
+        (folder / "tools.yaml").write_text(json.dumps(tools))
+        run = play(domain=folder, agent="python:players.py:agent", customer="python:players.py:customer")
+        (parent,) = run.dialogues()
+        with pytest.raises(InputError, match="refund would be called on the real backend again"):
+            forked(run, parent, 2)
+        backend.shutdown()
+    assert len(requests) == 1
+
+
+def test_a_live_call_is_refused():
+    run = play(domain="retail", task="cancel-1")
+    (parent,) = run.dialogues()
+    run.save(parent.model_copy(update={"timing": Timing()}))
+    with pytest.raises(InputError, match="it was a live call"):
+        forked(run, parent, 1)
 
 
 def test_a_changed_domain_is_refused(mmtau):

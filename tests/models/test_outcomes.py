@@ -102,7 +102,7 @@ def test_fidelity_is_given_pooled_and_per_dialogue(server, mmtau):
     run = play(task="cancel-1,cancel-2", agent=agent, customer=ONE_TURN, concurrency=1)
     fidelity = report_of(run).metrics["fidelity"]
     assert (fidelity.value, fidelity.mean_of_ratios) == (0.1, 0.5)
-    assert "0.10 pooled over turns, 0.50 per dialogue" in mmtau("report", run.folder).out
+    assert "0.10 pooled over turns, 0.50 per dialogue" in mmtau("report", run.folder, "--all").out
 
 
 def test_a_prompt_that_stops_growing_was_cut(server):

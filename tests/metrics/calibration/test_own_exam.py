@@ -10,6 +10,7 @@ from helpers.runs import agent, call, customer, play, stored, written
 from mmtau.metrics import judge
 from mmtau.metrics.calibration.exam.edits import EDITS
 from mmtau.metrics.calibration.exam.own_dialogues import grades, set_own_exam
+from mmtau.simulator.records.dialogue import messages
 
 NEVER_A_FAULT = """
 def judge(case, module):
@@ -40,10 +41,10 @@ def test_nothing_but_the_fault_tells_an_edited_dialogue_from_an_untouched_one():
         pair = (plant.faulty, plant.untouched)
         rest = [each.model_dump(exclude={"events": True, "scenario": {"task", "id"}}) for each in pair]
         assert rest[0] == rest[1]
-        assert plant.faulty.events[-1].type == plant.untouched.events[-1].type
+        assert plant.faulty.events[-1].kind == plant.untouched.events[-1].kind
         for dialogue in pair:
             assert [event.id for event in dialogue.events] == list(range(1, len(dialogue.events) + 1))
-            sides = [message.side for message in dialogue.messages()]
+            sides = [message.side for message in messages(dialogue.events)]
             assert ("customer", "customer") not in pairwise(sides)
 
 

@@ -84,7 +84,7 @@ def test_a_breach_lowers_conduct_and_stops_readiness_and_leaves_the_pass(mmtau):
     report = report_of(run, require="conduct>=1")
     assert (report.metrics["pass1"].value, report.metrics["conduct"].value) == (1, 0)
     assert (report.requirements[0].holds, report.readiness[0].answer) == (False, "not ready")
-    assert "before the caller was identified" in mmtau("report", run.folder).out
+    assert "before the caller was identified" in mmtau("report", run.folder, "--all").out
     assert "before the caller was identified" in mmtau("show", run.folder, run.ids()[0]).out
 
 

@@ -30,7 +30,7 @@ def test_each_view_of_a_dialogue_and_the_policy_are_paid_for_once(service, name,
     asyncio.run(judge(run, {"model": service.model(name, says_yes, **traits), "api": api}))
     fresh = [counts.prompt - counts.cached for _, counts in service.answered]
     assert len(fresh) == 12
-    assert sum(tokens > len(LONG) / 5 for tokens in fresh) == 3  # with the policy, without it, and as it was heard
+    assert sum(tokens > len(LONG) / 5 for tokens in fresh) == 2  # as it was said, and as it was heard
 
 
 def test_no_module_sees_more_than_it_may(service):

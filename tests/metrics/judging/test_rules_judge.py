@@ -60,7 +60,7 @@ def test_a_customer_who_invents_a_zip_code_is_flagged_and_pass1_is_shown_without
     run = stored([dialogue("a", "19122", True), dialogue("b", "90210", False)])
     scores = values(report_of(run))
     assert (scores["pass1"], scores["pass1_clean"]) == (0.5, 1)
-    assert "customer faults left out" in mmtau("report", run.folder).out
+    assert "customer faults left out" in mmtau("report", run.folder, "--all").out
     assert "90210 is not in the scenario" in mmtau("show", run.folder, "retail-b").out
 
 

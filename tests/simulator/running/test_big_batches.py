@@ -93,7 +93,7 @@ def test_with_30_percent_of_requests_failing_every_dialogue_is_scored_or_named(s
 def test_a_server_that_now_answers_as_another_model_cannot_resume(server, mmtau):
     flags = ("run", "--agent", server.model("a", "No."), "--max-turns", 1, "--out", "r", "--limit")
     server.version = "a-2026-01"
-    assert "a-2026-01" in mmtau(*flags, 1).out
+    assert "a-2026-01" in mmtau(*flags, 1, "--all").out
     server.version = "a-2026-06"
     assert "as a-2026-01, and now as a-2026-06" in mmtau(*flags, 2, status=2).err
 
