@@ -62,7 +62,7 @@ def main() -> int:
         with_writes = (now + (WRITTEN_AT - 1) * written) / before
         lines.append(
             f"Cache {cache_kind}: {sent:,} tokens, {cached / sent:.0%} cached: "
-            f"{now / before:.0%} of the release's with its own cache hits ({with_writes:.0%} with the price of "
+            f"{now / before:.1%} of the release's with its own cache hits ({with_writes:.0%} with the price of "
             f"writing), and {now / released:.0%} of all its tokens"
         )
     print(*lines, sep="\n")
