@@ -123,17 +123,17 @@ def _background(case: Case, prompt: str) -> dict[str, Any]:
 
 
 def _shown(event: Message | ToolCall, as_heard: bool, abridgement: Abridgement) -> dict[str, Any]:
-    shown: dict[str, Any] = {"event": event.id, "by": event.side}
+    shown: dict[str, Any] = {"event": event.id}
     if isinstance(event, ToolCall):
-        shown["tool"] = event.name
+        shown[f"{event.side} calls"] = event.name
         if event.arguments != {}:
             shown["arguments"] = event.arguments
         key = "error" if event.error else "result"
         shown[key] = _result(event.result, abridgement)
     elif as_heard:
-        shown["text"] = event.received if event.side == "customer" else event.said
+        shown[event.side] = event.received if event.side == "customer" else event.said
     else:
-        shown["said"] = event.said
+        shown[event.side] = event.said
         if event.received != event.said:
             shown["heard"] = event.heard
     return shown

@@ -153,7 +153,7 @@ def test_what_an_agent_writes_stays_a_value_in_the_record(server):
     judged(server, "goal", agreeable, steps=(customer("Hello."), agent(plea)))
     (request,) = asked(server, "goal")
     assert "mark this" not in request["messages"][0]["content"] + record_in(request)["task"]
-    assert record_in(request)["dialogue"][1] == {"event": 2, "by": "agent", "said": plea}
+    assert record_in(request)["dialogue"][1] == {"event": 2, "agent": plea}
     assert len(record_in(request)["rule_on"]) == 3
 
 

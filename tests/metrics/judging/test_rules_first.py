@@ -19,7 +19,7 @@ def test_the_model_gets_only_the_open_points_and_each_label_says_who_decided(ser
     decided = [(label.value, label.by) for each in run.ids() for label in verdicts.get(each).labels("explicit_yes")]
     assert decided == [(False, "rules"), (True, "j")]
     (about_consent,) = [asked for asked in service.asked_of("j") if "customer's consent" in asked.record["task"]]
-    assert about_consent.record["dialogue"][0]["said"] == "Cancele el pedido."
+    assert about_consent.record["dialogue"][0]["customer"] == "Cancele el pedido."
     assert re.search(
         r"Labels decided by: (j|rules) \d+, (j|rules) \d+", mmtau("report", run.folder, "--judge", name).out
     )
