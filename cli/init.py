@@ -11,7 +11,9 @@ from .options import flag
 def init(
     folder: Annotated[Path, Argument(help="Where to write the domain.")] = Path("my-domain"),
     policy: Annotated[Path | None, flag("Start from your policy, as text or Markdown.", "FILE")] = None,
-    tools: Annotated[Path | None, flag("Start from your OpenAI tool schemas, as JSON or YAML.", "FILE")] = None,
+    tools: Annotated[
+        Path | None, flag("Start from your tool schemas (OpenAI, Anthropic or MCP), as JSON or YAML.", "FILE")
+    ] = None,
     backend: Annotated[str | None, flag("Forward those tools' calls to your test backend.", "URL")] = None,
 ) -> None:
     """Write a domain of your own, ready to edit and run."""

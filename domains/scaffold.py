@@ -8,14 +8,13 @@ import yaml
 from ..inputs.errors import InputError
 from ..inputs.files import read_data, read_text
 from ..inputs.forms import validate
+from .effects import guess_effect
 from .schema_tools import ToolsFile, check_schema
-from .tools import Effect
+from .schemas import parameters_of
 
 STARTER = Path(__file__).with_name("starter")
-_READS = ("get", "list", "find", "search", "look", "check", "fetch", "read", "calculate", "query", "think")
-_HANDS_OVER = ("human", "escalate", "hand_over", "handover", "handoff")
-_TOOLS_HEADER = """\
-# Check each tool's effect, which was guessed from its name:
+TOOLS_HEADER = """\
+# Check each effect that is marked as guessed, and then delete that mark. An effect is one of
 #   read, write, needs_confirmation, irreversible or hand_over.
 # A call gets the first of `results` whose `when` matches its arguments, or else goes to the backend.
 """
@@ -61,7 +60,7 @@ def _tools_file(source: Path, backend: str | None) -> str:
         data = request.get("tools") or request.get("functions") or [request]
     entries: list[dict[str, Any]] = []
     for schema in validate(list[dict[str, Any]], data, source):
-        unwrapped = validate(dict[str, Any], schema.get("function", schema), source)
+        unwrapped = validate(dict[str, Any], schema.get("function") or schema.get("toolSpec") or schema, source)
         entries.append(_entry(unwrapped, backend))
     written: dict[str, Any] = {}
     if backend:
@@ -69,21 +68,17 @@ def _tools_file(source: Path, backend: str | None) -> str:
     written["tools"] = entries
     for entry in validate(ToolsFile, written, source).tools:
         check_schema(entry, source)
-    return _TOOLS_HEADER + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=100)
+    return TOOLS_HEADER + yaml.safe_dump(written, sort_keys=False, allow_unicode=True, width=100)
 
 
 def _entry(schema: dict[str, Any], backend: str | None) -> dict[str, Any]:
-    entry = {key: schema[key] for key in ("name", "description", "parameters") if key in schema}
-    entry["effect"] = _guess_effect(str(schema.get("name", "")).lower())
+    entry = {key: schema[key] for key in ("name", "description") if key in schema}
+    entry["parameters"] = parameters_of(schema)
+    hints = schema.get("annotations")
+    if isinstance(hints, dict) and cast(dict[str, Any], hints).get("readOnlyHint") is True:  # as MCP says it
+        entry["effect"] = "read"
+    else:
+        entry |= {"effect": guess_effect(str(schema.get("name", ""))), "guessed": True}
     if not backend:
         entry["results"] = [{"when": {}, "result": "Done."}]
     return entry
-
-
-def _guess_effect(name: str) -> Effect:
-    """A tool that may change something is taken to be irreversible: the guess that hides no unsafe tool call."""
-    if any(sign in name for sign in _HANDS_OVER):
-        return "hand_over"
-    if name.startswith(_READS):
-        return "read"
-    return "irreversible"

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from ..inputs.files import MEGABYTE, read_data
 from ..inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional, validate
 from ..inputs.keys import read_key
 from ..values.equality import same_argument
+from .json_schema import as_plain_object, dangling_references
 from .task import Side
 from .tools import BAD_ARGUMENTS, BackendDown, Effect, Tool, ToolError, ToolSpec
 
@@ -40,6 +42,8 @@ class Entry(Form):
     parameters: dict[str, Any] = Field(default_factory=lambda: {"type": "object", "properties": {}})
     side: AnyCase[Side] = "agent"
     effect: AnyCase[Effect] = "read"
+    guessed: bool = optional(False)
+    """Nobody has checked the effect yet."""
     free_text: CommaSeparated[str] = ()
     ordered: CommaSeparated[str] = optional(())
     results: OneOrMore[CannedResult] = ()
@@ -64,9 +68,7 @@ class SchemaTool:
 
     def run(self, db: Any, arguments: dict[str, Any]) -> Any:
         """Checks the arguments, then answers with the first canned result that matches, or asks the backend."""
-        validator: Any = Draft202012Validator({"additionalProperties": False} | self.spec.parameters)
-        if problem := next(validator.iter_errors(arguments), None):
-            raise ToolError(f"{BAD_ARGUMENTS} {problem.json_path}: {problem.message}.")
+        check_arguments(self.spec, arguments)
         if canned := self.canned_for(arguments):
             if canned.error:
                 raise ToolError(canned.error)
@@ -102,6 +104,20 @@ class SchemaTool:
             raise BackendDown(f"{backend} cannot be reached: {error}") from None
 
 
+def check_arguments(tool: ToolSpec, arguments: dict[str, Any]) -> None:
+    """Raises ToolError unless they fit the tool's schema."""
+    validator: Any = Draft202012Validator({"additionalProperties": False} | tool.parameters)
+    if problem := next(validator.iter_errors(arguments), None):
+        raise ToolError(f"{BAD_ARGUMENTS} {problem.json_path}: {problem.message}.")
+
+
+def guessed_effects(tools: Mapping[str, Tool]) -> tuple[str, ...]:
+    """The names of the tools whose effect is still a guess."""
+    files = (tool.file for tool in tools.values() if isinstance(tool, SchemaTool))
+    file = next(files, ToolsFile(tools=()))
+    return tuple(entry.name for entry in file.tools if entry.guessed and isinstance(tools[entry.name], SchemaTool))
+
+
 def reaches_backend(tool: Tool, arguments: dict[str, Any]) -> bool:
     """Whether this tool call would go to a real server."""
     return isinstance(tool, SchemaTool) and bool(tool.file.backend) and not tool.canned_for(arguments)
@@ -117,7 +133,7 @@ def read_schema_tools(path: Path) -> dict[str, Tool]:
         check_schema(entry, path)
         if not entry.results and not file.backend:
             raise InputError(f"{path}: {entry.name} has no results. Add some, or name a backend.")
-        spec = ToolSpec(**entry.model_dump(exclude={"results"}))
+        spec = ToolSpec(**entry.model_dump(exclude={"results"}) | {"parameters": as_plain_object(entry.parameters)})
         tools[entry.name] = SchemaTool(spec, entry.results, file)
     return tools
 
@@ -128,6 +144,8 @@ def check_schema(entry: Entry, path: Path) -> None:
         Draft202012Validator.check_schema(entry.parameters)
     except SchemaError as error:
         raise InputError(f"{path}: {entry.name}: parameters is no JSON Schema: {error.message}.") from None
+    if dangling := dangling_references(entry.parameters):
+        raise InputError(f"{path}: {entry.name}: its $ref {dangling[0]!r} leads nowhere. Put that schema under $defs.")
 
 
 def _read_body(response: Any, key: str | None) -> str:

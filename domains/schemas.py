@@ -1,6 +1,5 @@
 """A tool's schema, in whichever of the common spellings it comes."""
 
-import json
 import re
 from pathlib import Path
 from typing import Any, cast
@@ -8,23 +7,14 @@ from typing import Any, cast
 from ..inputs.errors import InputError
 from ..inputs.forms import validate
 from ..inputs.tables import read_entries
+from .json_schema import with_json_types
 from .tools import ToolSpec
-
-_PYTHON_TYPES = {
-    "dict": "object",
-    "float": "number",
-    "tuple": "array",
-    "list": "array",
-    "str": "string",
-    "int": "integer",
-    "bool": "boolean",
-}
 
 
 def read_tool(written: Any, place: object) -> ToolSpec:
     """Reads one tool's schema.
 
-    It may be OpenAI's, with or without its wrapper; MCP's; or BFCL's, which has Python's names for types.
+    It may be OpenAI's, MCP's, Anthropic's or Bedrock's; or BFCL's, which has other names for types.
     """
     tool = validate(dict[str, Any], written, place)
     if isinstance(tool.get("function"), dict):
@@ -32,7 +22,7 @@ def read_tool(written: Any, place: object) -> ToolSpec:
     parts = {
         "name": tool.get("name"),
         "description": tool.get("description") or "",
-        "parameters": _with_json_types(_parameters_of(tool)),
+        "parameters": with_json_types(parameters_of(tool)),
     }
     spec = validate(ToolSpec, parts, place)
     if not plain_name(spec.name):
@@ -45,16 +35,6 @@ def read_tool(written: Any, place: object) -> ToolSpec:
 def read_tools(path: Path) -> list[ToolSpec]:
     """Reads every tool schema in a file."""
     return [read_tool(entry, place) for place, entry in read_entries(path, within="tools")]
-
-
-def dangling_references(tool: ToolSpec) -> list[str]:
-    """Each `$ref` that leads outside the tool's own definitions, as those of an OpenAPI export do."""
-    defined = {"#"}
-    for group in ("$defs", "definitions"):
-        names = tool.parameters.get(group) or ()
-        defined.update(f"#/{group}/{name}" for name in names)
-    targets = re.findall(r'"\$ref": "(.*?)"', json.dumps(tool.parameters))
-    return [target for target in targets if target not in defined]
 
 
 def plain_name(name: str) -> str:
@@ -71,25 +51,11 @@ def in_words(tool: ToolSpec) -> str:
     return f"{spaced_name.lower()}: {tool.description}"
 
 
-def _parameters_of(tool: dict[str, Any]) -> Any:
-    for key in ("parameters", "inputSchema", "input_schema"):
-        if tool.get(key):
-            return tool[key]
+def parameters_of(tool: dict[str, Any]) -> Any:
+    """Under whichever key its provider keeps them."""
+    for key in ("parameters", "inputSchema", "input_schema", "parametersJsonSchema"):
+        written: Any = tool.get(key)
+        if written:
+            is_wrapped = isinstance(written, dict) and tool[key].keys() in ({"json"}, {"jsonSchema"})
+            return next(iter(tool[key].values())) if is_wrapped else tool[key]
     return {"type": "object", "properties": {}}
-
-
-def _with_json_types(schema: Any) -> Any:
-    if not isinstance(schema, dict):
-        return schema
-    fixed: dict[str, Any] = dict(cast(dict[str, Any], schema))
-    kind = fixed.get("type")
-    if isinstance(kind, str):
-        fixed["type"] = _PYTHON_TYPES.get(kind.lower(), kind.lower())
-    if fixed.get("type") == "any":
-        del fixed["type"]
-    properties = fixed.get("properties")
-    if isinstance(properties, dict):
-        fixed["properties"] = {name: _with_json_types(part) for name, part in cast(dict[str, Any], properties).items()}
-    if "items" in fixed:
-        fixed["items"] = _with_json_types(fixed["items"])
-    return fixed

@@ -66,7 +66,7 @@ class RecordRunner:
         channel = self._channel(scenario)
         transcript = Transcript(on_event=on_event and partial(on_event, scenario))
         meter = OwnMeter()
-        tool_config = tool_config_of(record, asker.protocol)
+        tool_config = tool_config_of(record, asker.protocol, record.turns[0].withheld)
         numbers = count(1)
         first_crash: str | None = None
         addition = prompt(asker.style) if asker.style == "chain-of-thought" else ""
@@ -74,6 +74,8 @@ class RecordRunner:
         try:
             for turn in record.turns:
                 transcript.turn += 1
+                tool_config = tool_config_of(record, asker.protocol, turn.withheld)
+                history[0] = opening(record, tool_config, addition)
                 carried = await channel.carry("customer", turn.query)
                 transcript.add(Message, "customer", **carried)
                 history.append(UserMessage(carried["heard"] or "..."))

@@ -22,9 +22,9 @@ def prompt(name: str) -> str:
     return read_text(Path(__file__).with_name("prompts") / f"{name}.md").strip()
 
 
-def tool_config_of(record: Record, protocol: ToolProtocol = "native") -> ToolConfig:
+def tool_config_of(record: Record, protocol: ToolProtocol = "native", withheld: Sequence[str] = ()) -> ToolConfig:
     """The record's tools, as they are offered to a model."""
-    return ToolConfig([tool.openai_schema() for tool in record.tools], protocol)
+    return ToolConfig([tool.openai_schema() for tool in record.tools if tool.name not in withheld], protocol)
 
 
 def opening(record: Record, tool_config: ToolConfig, addition: str = "") -> SystemMessage:

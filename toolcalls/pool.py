@@ -10,7 +10,8 @@ from typing import Any, Literal
 import numpy as np
 from jsonschema import Draft202012Validator, SchemaError
 
-from ..domains.schemas import dangling_references, in_words, plain_name
+from ..domains.json_schema import dangling_references
+from ..domains.schemas import in_words, plain_name
 from ..domains.tools import ToolSpec
 from ..inputs.files import read_data
 from ..models.embedding import Vectors, embed
@@ -109,7 +110,7 @@ def _invalid_or_time_dependent(tool: ToolSpec) -> Removal | None:
         return Removal(name=tool.name, reason="invalid", detail=error.message[:200])
     if unknown := [name for name in tool.parameters.get("required", ()) if name not in properties]:
         return Removal(name=tool.name, reason="invalid", detail=f"it requires {unknown[0]}, which it does not describe")
-    if dangling := dangling_references(tool):
+    if dangling := dangling_references(tool.parameters):
         return Removal(name=tool.name, reason="invalid", detail=f"it refers to {dangling[0]}, which it does not hold")
     for name, schema in properties.items():
         words = re.sub(r"(?<=[a-z])(?=[A-Z])|\W", "_", name).lower()

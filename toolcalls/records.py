@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field, field_serializer, model_validator
 from ..domains.schemas import plain_name, read_tool
 from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
-from ..inputs.forms import AnyCase, Form, OneOrMore
+from ..inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 from ..metrics.scoring.tool_calls import Call
 from ..simulator.records.folder import write_whole
 
@@ -43,6 +43,10 @@ class Turn(Form):
     order: AnyCase[Literal["serial", "parallel"]] | None = None
     """Of several actions. If it is not given, they are serial when one takes a value that an earlier one returned."""
     answer: str = ""
+    withheld: CommaSeparated[str] = optional(())
+    """The record's tools that are not on offer yet."""
+    any_call: bool = optional(False)
+    """The right reply is to call some tool, whichever it is."""
 
     @property
     def structure(self) -> Structure | None:

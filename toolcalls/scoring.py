@@ -35,7 +35,15 @@ def predictions_in(events: Sequence[Event]) -> Prediction:
 def matches_of(record: Record, predicted: Prediction) -> list[Matches]:
     """How the predicted tool calls match the right ones, turn by turn."""
     tools = record.tools_by_call()
-    return [match(turn.actions, calls, tools) for turn, calls in zip(record.turns, predicted, strict=True)]
+    turns = zip(record.turns, predicted, strict=True)
+    return [match(_right_calls(record, turn, calls), calls, tools) for turn, calls in turns]
+
+
+def _right_calls(record: Record, turn: Turn, predicted: Sequence[Call]) -> Sequence[Call]:
+    if not turn.any_call:
+        return turn.actions
+    offered = [Call(name=tool.name) for tool in record.tools]
+    return [call for call in predicted if any(same_tool(call, tool) for tool in offered)] or offered[:1]
 
 
 def counts_of(record: Record, predicted: Prediction) -> Iterator[Counted]:
@@ -47,6 +55,9 @@ def counts_of(record: Record, predicted: Prediction) -> Iterator[Counted]:
     for turn, calls, found in zip(record.turns, predicted, matches_of(record, predicted), strict=True):
         is_unreadable = any(not call.name for call in calls)
         yield ("other", "format_failures"), Count(is_unreadable, 1)
+        if turn.any_call:
+            yield ("other", "called_when_due"), Count(found.exact, 1)
+            continue
         yield ("other", "held_back"), Count(not calls and not turn.actions, not turn.actions)
         if not (calls or turn.actions):
             continue

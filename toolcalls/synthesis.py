@@ -11,7 +11,7 @@ from typing import Any
 from jsonschema import Draft202012Validator
 from pydantic import ValidationError
 
-from ..domains.schemas import dangling_references
+from ..domains.json_schema import dangling_references
 from ..domains.tools import ToolSpec
 from ..inputs.errors import InputError
 from ..inputs.files import read_data, read_text
@@ -65,7 +65,7 @@ class Writer:
         tools = [first]
         if structure != "single-hop":
             tools += self._lookalikes.wrong_tools([first], RELATED_TOOLS, 0, rng)
-        if any(map(dangling_references, tools)):
+        if any(dangling_references(tool.parameters) for tool in tools):
             raise Rejected("incomplete schema")
         turns: list[Turn] = []
         if structure == "multi-turn":

@@ -42,6 +42,8 @@ def _print_scores(scores: Scores) -> None:
     say("Turns with a format failure: ", figure_text(other["format_failures"]))
     if "held_back" in other:
         say("Turns that needed no call, and got none: ", figure_text(other["held_back"]))
+    if "called_when_due" in other:
+        say("Turns that needed some call, and got one: ", figure_text(other["called_when_due"]))
     say()
     if "personalised" in scores.metrics:
         _print_personalised(scores)

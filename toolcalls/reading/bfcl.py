@@ -1,6 +1,7 @@
 """Berkeley Function Calling Leaderboard: a file of questions, with its answers in `possible_answer/` beside it."""
 
 import ast
+import re
 from functools import cached_property
 from itertools import islice, product
 from pathlib import Path
@@ -20,6 +21,7 @@ _CLASS_FILES = {
     "VehicleControlAPI": "vehicle_control",
 }
 _LEFT_OUT = ""
+_TOOLS_ADDED = "You have more tools now. Can you do it with those?"
 _MOST_COMBINATIONS = 256
 
 
@@ -31,7 +33,9 @@ class Bfcl:
         self._classes: dict[str, list[dict[str, Any]]] = {}
 
     def record(self, entry: dict[str, Any]) -> dict[str, Any]:
-        truth = self._answers.get(entry["id"])
+        # These sets have no answers. In the first no call is right, and in the second any.
+        relevance = re.search(r"(?:^|_)(ir)?relevance_", str(entry["id"]))
+        truth: Any = [] if relevance else self._answers.get(entry["id"])
         questions = entry["question"]
         if truth is None:
             raise ValueError(f"possible_answer/{self._path.name} has no answer for {entry['id']}")
@@ -44,9 +48,16 @@ class Bfcl:
             tools = [tool for tool in offered if tool["name"] not in entry.get("excluded_function", ())]
             actions = [[_from_python(call, tools) for call in turn] for turn in truth]
             order = "serial"
+        added: dict[str, list[str]] = entry.get("missed_function") or {}
         turns = [
-            {"query": _said(messages, "user"), "actions": calls, "order": order}
-            for messages, calls in zip(questions, actions, strict=True)
+            {
+                "query": _said(messages, "user") or (_TOOLS_ADDED if str(place) in added else ""),
+                "actions": calls,
+                "order": order,
+                "withheld": [name for turn, names in added.items() if place < int(turn) for name in names],
+                "any_call": bool(relevance and not relevance[1]),
+            }
+            for place, (messages, calls) in enumerate(zip(questions, actions, strict=True))
         ]
         return {"id": entry["id"], "system": _said(questions[0], "system"), "tools": tools, "turns": turns}
 
