@@ -38,7 +38,7 @@ def why(
     from ..models.roles import read_roles
     from ..simulator import Run
     from .printing.causes import print_causes
-    from .printing.terminal import print_json
+    from .printing.terminal import print_json, warn
     from .process import run_async
 
     if max_cost is not None and not max_cost > 0:
@@ -51,7 +51,7 @@ def why(
     findings = {record.dialogue.id: diagnose(record) for record in records}
     if ask and not dry_run:
         role, *_ = read_roles(ask, "judge")
-        findings, spent = run_async(with_opinions(opened, records, findings, role, max_cost, _warn))
+        findings, spent = run_async(with_opinions(opened, records, findings, role, max_cost, warn))
         max_cost = max_cost and max(max_cost - spent, sys.float_info.min)
     causes = list(causes_of(findings, tallies))
     planned = Replay.plan(opened, causes, findings, replay) if replay else None
@@ -67,7 +67,7 @@ def why(
 
 def _replayed(planned: "Replay", max_cost: float | None, dry_run: bool) -> "list[Cause]":
     from .printing.progress import progress, telling_of_limits
-    from .printing.terminal import tell
+    from .printing.terminal import tell, warn
     from .process import run_async
 
     new, reused, dollars = planned.still_to_play()
@@ -76,13 +76,7 @@ def _replayed(planned: "Replay", max_cost: float | None, dry_run: bool) -> "list
     if dry_run:
         return [test.cause for test in planned.tests]
     with telling_of_limits(), progress("Forks", new + reused, reused) as advance, redirect_stdout(sys.stderr):
-        causes = run_async(planned.play(max_cost, _warn, advance))
+        causes = run_async(planned.play(max_cost, warn, advance))
     if planned.stopped:
         tell(f"Stopped early. {planned.stopped}\nThe forks so far are kept. The same command goes on.")
     return causes
-
-
-def _warn(text: str) -> None:
-    from .printing.terminal import tell
-
-    tell(f"Warning: {text}")

@@ -1,13 +1,15 @@
 """Text, JSON, YAML and TOML files, as people really save them."""
 
 import codecs
+import io
 import json
 import os
 import re
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Generator, Iterable
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, TextIO, cast
 
 from .errors import InputError
 
@@ -27,16 +29,30 @@ def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
         raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
     if len(raw) > max_bytes:
         raise InputError(f"{path}: larger than the limit of {max_bytes // MEGABYTE} MB. Split it.")
-    has_utf16_mark = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if has_utf16_mark else "utf-8-sig"
     try:
-        text = raw.decode(encoding)
+        text = raw.decode(_encoding_of(raw))
     except UnicodeDecodeError as error:
         line = raw.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from None
     if "\0" in text:
         raise InputError(f"{path}: not UTF-8 text. Save the file as UTF-8.")
     return re.sub(r"\r\n?", "\n", text)
+
+
+@contextmanager
+def open_text(path: Path) -> Generator[TextIO]:
+    """As `read_text`, for a file that is too large to hold."""
+    try:
+        with path.open("rb") as file:
+            yield io.TextIOWrapper(file, _encoding_of(file.peek(2)))
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read ({error.strerror}). Check the path.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8 text. Save the file as UTF-8.") from None
+
+
+def _encoding_of(start: bytes) -> str:
+    return "utf-16" if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
 
 
 def read_data(path: Path, max_bytes: int = MAX_BYTES) -> Any:

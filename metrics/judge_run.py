@@ -21,7 +21,7 @@ async def judge(run: Run, judge: Any = "rules", *, metrics: Sequence[str | Path]
     role = validate(Role, judge, "judge")
     async with open_judges([role], load_metrics(metrics), repeats, run.folder) as judges:
         runners = judges.runners(run)
-        await judge_all(run, runners)
+        await judge_all(run, runners, ids=run.each_id())
     return runners[0].verdicts
 
 

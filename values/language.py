@@ -43,6 +43,11 @@ class Language:
         self.spelling_aid = re.compile(self._patterns["spelling_aid"])
         self.counted_thing = re.compile(self._patterns["counted_thing"])
         self.time_after_noon = re.compile(self._patterns["time_after_noon"])
+        talk = self._patterns["talk"]
+        self.holding = re.compile(talk["holding"])
+        self.courtesy = re.compile(talk["courtesy"])
+        self.backchannel = re.compile(talk["backchannel"])
+        self.yes = re.compile(talk["yes"])
 
     @cached_property
     def rewrites_before(self) -> list[tuple[re.Pattern[str], str]]:

@@ -47,6 +47,11 @@ def tell(message: str) -> None:
     print(harmless(message), file=sys.stderr, flush=True)
 
 
+def warn(message: str) -> None:
+    """Tells of something that does not stop the command."""
+    tell(f"Warning: {message}")
+
+
 def print_json(value: Any) -> None:
     """Prints any record, or plain value, as JSON."""
     print(json.dumps(to_jsonable_python(value), indent=1))

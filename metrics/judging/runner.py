@@ -1,7 +1,7 @@
 """Judging a run's dialogues. What a judge has already ruled on is never asked again."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Awaitable, Callable, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Sequence
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -149,7 +149,7 @@ async def judge_all(
     runners: Sequence[JudgeRunner],
     concurrency: int = DEFAULT_CONCURRENCY,
     on_done: Callable[[], object] = lambda: None,
-    ids: Sequence[str] | None = None,
+    ids: Iterable[str] | None = None,
 ) -> None:
     """Has every runner judge each of the run's dialogues, or only those in `ids`."""
 

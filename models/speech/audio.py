@@ -53,11 +53,11 @@ class Audio:
 
     @classmethod
     def decode(cls, source: bytes | Path) -> "Audio":
-        readable = io.BytesIO(source) if isinstance(source, bytes) else source
-        with _soundfile.SoundFile(readable) as file:
-            frames = min(file.frames, (MAX_SECONDS + 1) * file.samplerate)
-            samples = file.read(frames, "float32", always_2d=True)
-            return cls(samples.mean(axis=1), file.samplerate)
+        channels, rate = _decode(source)
+        return cls(channels.mean(axis=1), rate)
+
+    def between(self, start: float, end: float) -> "Audio":
+        return Audio(self.samples[max(0, round(start * self.rate)) : round(end * self.rate)], self.rate)
 
     @classmethod
     def silence(cls, seconds: float, rate: int) -> "Audio":
@@ -66,17 +66,23 @@ class Audio:
 
 def read_audio(path: Path) -> Audio:
     """A user's recording: WAV, FLAC, MP3, OGG or M4A, at any rate, mono or stereo."""
+    channels = read_channels(path)
+    return Audio(np.mean([channel.samples for channel in channels], axis=0), channels[0].rate)
+
+
+def read_channels(path: Path) -> list[Audio]:
+    """Each channel of a user's recording, the left one first."""
     if not path.is_file():
         raise InputError(f"{path}: no such audio file. Check the path.")
     try:
-        audio = Audio.decode(path)
+        samples, rate = _decode(path)
     except soundfile.SoundFileError:
-        audio = _read_with_ffmpeg(path)
-    if audio.seconds > MAX_SECONDS:
+        samples, rate = _read_with_ffmpeg(path)
+    if len(samples) / rate > MAX_SECONDS:
         raise InputError(f"{path}: longer than the limit of {MAX_SECONDS // 60} minutes. Cut it.")
-    if not len(audio.samples) or not np.isfinite(audio.samples).all():
+    if not len(samples) or not np.isfinite(samples).all():
         raise InputError(f"{path}: holds no sound that can be read. Export it again.")
-    return audio
+    return [Audio(np.ascontiguousarray(channel), rate) for channel in samples.T]
 
 
 def write_audio(path: Path | io.BytesIO, channels: Samples, rate: int, suffix: str = "") -> None:
@@ -98,7 +104,14 @@ def write_audio(path: Path | io.BytesIO, channels: Samples, rate: int, suffix: s
         raise InputError(f"{path}: cannot be written. Check that its folder exists.") from None
 
 
-def _read_with_ffmpeg(path: Path) -> Audio:
+def _decode(source: bytes | Path) -> tuple[Samples, int]:
+    readable = io.BytesIO(source) if isinstance(source, bytes) else source
+    with _soundfile.SoundFile(readable) as file:
+        frames = min(file.frames, (MAX_SECONDS + 1) * file.samplerate)
+        return file.read(frames, "float32", always_2d=True), file.samplerate
+
+
+def _read_with_ffmpeg(path: Path) -> tuple[Samples, int]:
     unreadable = InputError(f"{path}: not audio that can be read. Give a WAV, FLAC, MP3, OGG or M4A file.")
     with path.open("rb") as file:
         if file.read(8)[4:] != b"ftyp":  # ffmpeg would also follow playlists to other files and hosts
@@ -109,8 +122,8 @@ def _read_with_ffmpeg(path: Path) -> Audio:
         import pydub
     segments: Any = pydub.AudioSegment
     try:
-        sound = segments.from_file(path.resolve(), "mp4", duration=MAX_SECONDS + 1).set_channels(1)
+        sound = segments.from_file(path.resolve(), "mp4", duration=MAX_SECONDS + 1)
     except Exception:
         raise unreadable from None
     samples = np.array(sound.get_array_of_samples(), np.float32) / sound.max_possible_amplitude
-    return Audio(samples, sound.frame_rate)
+    return samples.reshape(-1, sound.channels), sound.frame_rate

@@ -1,103 +1,148 @@
-"""From OpenAI-style chat messages to events."""
+"""A chat log's messages, in the shape of OpenAI, Anthropic, Bedrock, Gemini, LangChain or the AI SDK."""
 
-import json
-import re
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ...domains.task import Side
 from ...inputs.errors import InputError
-from ...models.apis.chat_completions import read_call
-from ...models.plain_json import storable, text_of
-from ..records.events import Event, Message, ToolCall
+from ...models.plain_json import object_at
+from .blocks import Block, as_list, first_of, parts_of_block, plain_keys, request_in, request_with_result, result_in
+from .parts import Instruction, Part, Request, Result, Unread, Words, joined
 
-_SIDES: dict[str, Side] = {"user": "customer", "assistant": "agent"}
-_SIGNALS = re.compile(r"###(STOP|TRANSFER|OUT-OF-SCOPE)###")
-_ERROR_TEXT = re.compile(r'(?i)\s*(error\b|\{\s*"error"\s*:\s*["{t])')
-
-
-def system_prompt(messages: list[dict[str, Any]]) -> str:
-    """All the system and developer messages, as one text."""
-    instructions = [message for message in messages if _role(message) in ("system", "developer")]
-    return "\n\n".join(text_of(message.get("content")) for message in instructions)
-
-
-def events_of(messages: list[dict[str, Any]], place: str) -> tuple[Event, ...]:
-    """The messages and tool calls of one chat log. `place` says where the log is, in an error."""
-    events: list[Event] = []
-    turn = 0
-    speaker = None
-    for index, message in enumerate(messages):
-        role = _role(message)
-        if role in ("system", "developer", "tool", "function"):
-            continue
-        if role not in _SIDES:
-            raise InputError(
-                f"{place}: message {index + 1} has the role {role!r}. Use user, assistant, tool or system."
-            )
-        side = _SIDES[role]
-        if side == "customer" and speaker != "customer":
-            turn += 1
-        speaker = side
-        text, signals = _SIGNALS.subn("", text_of(message.get("content")))
-        if said := text.strip():
-            hangs_up = bool(signals) and side == "customer"
-            events.append(Message(id=len(events) + 1, turn=turn, side=side, said=said, heard=said, hangs_up=hangs_up))
-        try:
-            for tool_call in _tool_calls(message, messages[index + 1 :]):
-                events.append(ToolCall(id=len(events) + 1, turn=turn, side=side, **tool_call))
-        except (TypeError, AttributeError):
-            raise InputError(f"{place}: message {index + 1} has tool_calls that are not in OpenAI's form.") from None
-    return tuple(events)
+_SIDES: dict[str, Side] = {
+    "user": "customer",
+    "human": "customer",
+    "customer": "customer",
+    "assistant": "agent",
+    "ai": "agent",
+    "model": "agent",
+    "agent": "agent",
+}
+_INSTRUCTS = ("system", "developer")
+_ANSWERS = ("tool", "function")
+_HOLD_REQUESTS = ("toolcalls", "invalidtoolcalls", "functioncall")
+_KNOWN_TOOL_KEYS = (*_HOLD_REQUESTS, "toolinvocations", "toolcallchunks")
+_HOLD_MESSAGES = ("messages", "contents", "items", "input", "prompt")
 
 
-def _tool_calls(message: dict[str, Any], later: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """The fields of each tool call that the message makes, with its result."""
-    if message.get("tool_calls"):
-        requested: list[dict[str, Any]] = message["tool_calls"]
-    elif message.get("function_call"):
-        requested = [message["function_call"]]
-    else:
-        return []
-    results = _leading_results(later)
-    found: list[dict[str, Any]] = []
-    for raw in requested:
-        if "function" not in raw:
-            raw = {"id": raw.get("id"), "function": raw}
-        tool_call = read_call(raw, "")
-        answer = _result_for(tool_call.id, results)
-        results = [result for result in results if result is not answer]
-        text = _result_text(answer.get("content"))
-        failed = bool(answer.get("error") or answer.get("is_error") or _ERROR_TEXT.match(text))
-        found.append({"name": tool_call.name, "arguments": tool_call.arguments, "result": text, "error": failed})
+def parts_of_log(written: dict[str, Any], place: str) -> list[Part] | None:
+    """A request's instructions and messages, and then the reply's, if it is there. None if it has no messages."""
+    request, reply = request_and_reply(written)
+    held = first_of(request, *_HOLD_MESSAGES)
+    if held is None:
+        return None
+    if isinstance(held, str) and "messages" not in request:
+        held = [{"role": "user", "content": held}]
+    if not isinstance(held, list):
+        raise InputError(f"{place}: messages: should be a list.")
+    instructions = first_of(request, "system", "instructions", "systeminstruction")
+    opening = [{"role": "system", "content": object_at(instructions).get("parts", instructions)}]
+    found = parts_of_messages(opening, place) if instructions else []
+    return found + parts_of_messages([*as_list(held), *_messages_in_reply(reply)], place)
+
+
+def request_and_reply(written: dict[str, Any]) -> tuple[Block, Block]:
+    """A log may keep the two apart, as Bedrock's own does, or have the keys of both."""
+    entry = plain_keys(written)
+    given = plain_keys(first_of(entry, "request", "input"))
+    returned = plain_keys(first_of(entry, "response", "output"))
+    request = entry | (plain_keys(given.get("inputbodyjson")) or given)
+    reply = plain_keys(returned.get("outputbodyjson")) or returned
+    if reply:
+        return request, reply
+    if isinstance(text := entry.get("response"), str):
+        return request, {"output": text}
+    return request, {key: entry[key] for key in ("output", "choices") if key in entry}
+
+
+def is_message(value: Any) -> bool:
+    """Whether an object is one message, and no whole log."""
+    keys = plain_keys(value).keys()
+    return bool(keys & {"role", "type"}) and not keys & {"messages", "attributes"}
+
+
+def parts_of_messages(messages: Sequence[Any], place: str) -> list[Part]:
+    """`place` says where the log is, in an error."""
+    found: list[Part] = []
+    for number, message in enumerate(messages, 1):
+        if not isinstance(message, dict):
+            raise InputError(f"{place}: message {number} is not an object with a role and its content.")
+        found += _parts_of_message(object_at(message), f"{place}: message {number}")
     return found
 
 
-def _leading_results(messages: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Logs reuse ids, so a result is sought only among the messages right after its tool call."""
-    results: list[dict[str, Any]] = []
-    for message in messages:
-        if _role(message) not in ("tool", "function"):
-            break
-        results += message.get("tool_messages") or [message]
-    return results
+def _messages_in_reply(reply: Block) -> list[Any]:
+    if "role" in reply:
+        return [reply]
+    if choices := as_list(first_of(reply, "choices", "candidates")):
+        return as_list(first_of(plain_keys(choices[0]), "message", "content"))
+    output = first_of(reply, "messages", "output", "message")
+    if isinstance(output, str):
+        return [{"role": "assistant", "content": output}]
+    return as_list(object_at(output).get("message", output))
 
 
-def _result_for(tool_call_id: str, results: list[dict[str, Any]]) -> dict[str, Any]:
-    """The result with that id, or else the next one."""
-    matching = [result for result in results if (result.get("tool_call_id") or result.get("id")) == tool_call_id]
-    if matching:
-        return matching[0]
-    if results:
-        return results[0]
-    return {"content": "(No result was recorded.)"}
+def _parts_of_message(written: dict[str, Any], place: str) -> list[Part]:
+    message = _unwrapped(plain_keys(written))
+    role = str(first_of(message, "role", "type")).strip().lower()
+    content = as_list(first_of(message, "parts", "content", "text"))
+    if role in _ANSWERS:
+        return _results_in(message, content)
+    if role in _INSTRUCTS:
+        said = joined([part for block in content for part in parts_of_block(block, "agent")])
+        return [Instruction(part.text) for part in said if isinstance(part, Words)]
+    if role in _SIDES:
+        return _said_and_called(message, content, _SIDES[role], place)
+    if "role" not in message and "type" in message:  # an item of the Responses API
+        return parts_of_block(written, "agent")
+    raise InputError(f"{place} has the role {role!r}. Use user, assistant, tool or system.")
 
 
-def _result_text(content: Any) -> str:
-    text = text_of(content)
-    if content and not text:
-        return storable(json.dumps(content, ensure_ascii=False))
-    return text
+def _unwrapped(message: Block) -> Block:
+    """LangChain stores a message's fields under `data`, or under `kwargs` beside the name of its class."""
+    if "kwargs" in message:
+        name = str(as_list(message.get("id") or "")[-1])
+        message = {"type": name} | plain_keys(message["kwargs"])
+    elif isinstance(message.get("data"), dict):
+        message = {"type": message.get("type")} | plain_keys(message["data"])
+    if isinstance(kind := message.get("type"), str):
+        message["type"] = kind.removesuffix("Chunk").removesuffix("Message")
+    extra = plain_keys(message.get("additionalkwargs"))
+    if message.get("toolcalls") or message.get("invalidtoolcalls"):
+        extra = {key: value for key, value in extra.items() if key not in _HOLD_REQUESTS}
+    return message | {key: value for key, value in extra.items() if not message.get(key)}
 
 
-def _role(message: dict[str, Any]) -> str:
-    return str(message.get("role")).strip().lower()
+def _results_in(message: Block, content: list[Any]) -> list[Part]:
+    if "toolmessages" in message:
+        return [result_in(plain_keys(each)) for each in as_list(message["toolmessages"])]
+    typed = [block for block in content if "type" in object_at(block)]
+    results: list[Part] = [
+        part for block in typed for part in parts_of_block(block, "agent") if isinstance(part, Result)
+    ]
+    return results or [result_in(message)]
+
+
+def _said_and_called(message: Block, content: list[Any], side: Side, place: str) -> list[Part]:
+    found = [part for block in content for part in parts_of_block(block, side)]
+    for key in ("refusal", "audio"):
+        if message.get(key) and not (key == "audio" and found):
+            found += parts_of_block({"type": key, key: message[key]}, side)
+    in_content = {part.id for part in found if isinstance(part, Request) and part.id}
+    found += (request for request in _requests_in(message, side, place) if request.id not in in_content)
+    if "parts" not in message:
+        for invocation in as_list(message.get("toolinvocations")):
+            found += request_with_result(plain_keys(invocation), side)
+    for key, value in message.items():
+        is_about_tools = ("tool" in key or "function" in key) and isinstance(value, list | dict)
+        if is_about_tools and value and key not in _KNOWN_TOOL_KEYS:
+            found.append(Unread(f"the key {key}"))
+    return joined(found)
+
+
+def _requests_in(message: Block, side: Side, place: str) -> Iterator[Request]:
+    for key in _HOLD_REQUESTS:
+        for written in as_list(message.get(key) or None):
+            if not isinstance(written, dict):
+                raise InputError(f"{place} has tool_calls that are not in OpenAI's form, or any other SDK's.")
+            yield request_in(plain_keys(written), side)

@@ -1,157 +1,80 @@
-"""Reading dialogues that were recorded elsewhere: tau2-bench results, tau-bench results, or chat logs."""
+"""Telling which format a file of dialogues has, and reading them one at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-from pydantic import FiniteFloat
-
-from ...domains import tau2
 from ...domains.task import Task
 from ...inputs.errors import InputError
-from ...inputs.files import MEGABYTE, read_data
-from ...inputs.forms import expecting, validate
-from ...inputs.tables import read_json_lines
-from ...models.apis.codec import count
-from ...models.usage import Usage
-from ..records.dialogue import Ending
+from ...inputs.forms import validate
+from ...inputs.json_stream import read_values
+from ...models.plain_json import object_at
+from .benchmarks import SIMULATIONS, is_tau2_results, tau2_logs, tau_bench_log
+from .blocks import first_of, plain_keys
+from .chat import is_message, parts_of_log, request_and_reply
+from .log import UNKNOWN_GOAL, Log, declared_tools, passed_by
+from .spans import is_telemetry, logs_of_spans
 
-MAX_BYTES = 256 * MEGABYTE
-_FULL_REWARD = 1 - 1e-6
-_TAU2_ENDINGS: dict[str, Ending] = {
-    "max_steps": "turn_limit",
-    "too_many_errors": "call_limit",
-    "agent_error": "agent_unusable",
-    "timeout": "agent_timeout",
-    "user_error": "customer_unusable",
-    "context_window_exceeded": "context_overflow",
-    "infrastructure_error": "harness_failed",
-    "unexpected_error": "harness_failed",
-}
+Entry = tuple[str, dict[str, Any]]
 
 
-@dataclass(frozen=True)
-class Log:
-    """One recorded dialogue, whatever format it came in. `place` says where in its file it is."""
+def read_logs(path: Path, prefix: str = "") -> Iterator[Log]:
+    """Every dialogue in a file, whatever its format. One with no id gets `prefix` and its number."""
+    entries = _entries(path)
+    first = next(entries, None)
+    if first is None:
+        return
+    _, opening = first
+    if is_tau2_results(opening):
+        yield from tau2_logs(path, opening)
+    elif is_telemetry(opening):
+        yield from logs_of_spans(chain([first], entries), path)
+    else:
+        for number, (place, entry) in enumerate(chain([first], entries), 1):
+            yield tau_bench_log(place, entry) if "traj" in entry else _chat_log(place, entry, f"{prefix}{number}")
 
-    place: str
-    task: Task
-    messages: list[dict[str, Any]]
-    passed: bool | None
-    fault: Ending | None = None
-    agent: str | None = None
-    customer: str | None = None
-    domain: str | None = None
-    policy: str = ""
-    tools: list[dict[str, Any]] = field(default_factory=list[dict[str, Any]])
-    usage: dict[str, Usage] = field(default_factory=dict[str, Usage])
 
-
-def read_logs(path: Path) -> list[Log]:
-    """Read every dialogue in a file, in whichever of the known formats it is."""
-    logs: list[Log] = []
-    if path.suffix.lower() != ".json":
-        for number, (place, entry) in enumerate(read_json_lines(path, MAX_BYTES), 1):
-            logs.append(_chat_log(place, entry, number))
-        return logs
-    data = read_data(path, MAX_BYTES)
-    if isinstance(data, dict) and "simulations" in data:
-        with expecting("tau2-bench's results", path):
-            return list(_tau2_logs(path, cast(dict[str, Any], data)))
-    entries = validate(list[dict[str, Any]], data if isinstance(data, list) else [data], path)
-    for number, entry in enumerate(entries, 1):
-        place = f"{path}, entry {number}"
-        if "traj" in entry:
-            logs.append(_tau_bench_log(place, entry))
+def _entries(path: Path) -> Iterator[Entry]:
+    """A bare list of messages is one entry."""
+    messages: list[Any] = []
+    began = ""
+    for place, value, number_in_list in read_values(path, without=SIMULATIONS):
+        if messages and number_in_list <= 1:
+            yield began, {"messages": messages}
+            messages = []
+        if messages:
+            messages.append(value)
+        elif number_in_list == 1 and is_message(value):
+            began = place
+            messages = [value]
+        elif isinstance(value, list):
+            yield place, {"messages": value}
+        elif isinstance(value, dict):
+            yield place, object_at(value)
         else:
-            logs.append(_chat_log(place, entry, number))
-    return logs
+            raise InputError(f"{place}: is not a JSON object. Put one whole dialogue in each.")
+    if messages:
+        yield began, {"messages": messages}
 
 
-def _tau2_logs(path: Path, data: dict[str, Any]) -> Iterator[Log]:
-    info = data["info"]
-    world = info["environment_info"]
-    tasks = {str(task["id"]): tau2.convert_task(task, path, with_setup=False) for task in data["tasks"]}
-    by_trial = sorted(data["simulations"], key=lambda played: played.get("trial") or 0)
-    for number, played in enumerate(by_trial, 1):
-        place = f"{path}, simulation {number}"
-        reason = played.get("termination_reason")
-        messages = validate(list[dict[str, Any]], played.get("messages") or [], place)
-        result: dict[str, Any] = played.get("reward_info") or {}
-        task = tasks[str(played["task_id"])]
-        passed = None
-        if reason != "infrastructure_error":
-            passed = _passed(result.get("reward"), place)
-        yield Log(
-            place,
-            task,
-            messages,
-            passed,
-            fault=_TAU2_ENDINGS.get(reason),
-            agent=info["agent_info"].get("llm"),
-            customer=info["user_info"].get("llm"),
-            domain=world["domain_name"],
-            policy=world["policy"],
-            usage=_usage_by_role(played, messages),
+def _chat_log(place: str, written: dict[str, Any], fallback_id: str) -> Log:
+    parts = parts_of_log(written, place)
+    if parts is None:
+        raise InputError(
+            f'{place}: has no "messages". Give chat logs, OpenTelemetry spans, recordings, '
+            "or the results of tau2-bench or tau-bench."
         )
-
-
-def _usage_by_role(played: dict[str, Any], messages: list[dict[str, Any]]) -> dict[str, Usage]:
-    """A role that made no requests is left out."""
-    usage = {
-        "agent": _usage(messages, "assistant", played.get("agent_cost")),
-        "customer": _usage(messages, "user", played.get("user_cost")),
-    }
-    return {role: used for role, used in usage.items() if used.calls}
-
-
-def _usage(messages: list[dict[str, Any]], role: str, cost: float | None) -> Usage:
-    """tau2-bench writes a cost of 0 when it has no price."""
-    counted = [message for message in messages if message["role"] == role and message.get("usage")]
-    return Usage(
-        calls=len(counted),
-        input_tokens=sum(count(message["usage"], "prompt_tokens") for message in counted),
-        output_tokens=sum(count(message["usage"], "completion_tokens") for message in counted),
-        seconds=sum(message.get("generation_time_seconds") or 0 for message in counted),
-        cost=cost if cost and cost > 0 else None,
-    )
-
-
-def _tau_bench_log(place: str, entry: dict[str, Any]) -> Log:
-    with expecting("tau-bench's results", place):
-        info: dict[str, Any] = entry.get("info") or {}
-        told: dict[str, Any] = info.get("task") or {}
-        task = {
-            "id": entry["task_id"],
-            "goal": told.get("instruction") or "Not recorded.",
-            "actions": [{"name": action["name"], "arguments": action["kwargs"]} for action in told.get("actions", ())],
-            "facts": told.get("outputs"),
-            "checks": ["state"] if told else [],
-        }
-        messages = validate(list[dict[str, Any]], entry["traj"], place)
-        return Log(place, validate(Task, task, place), messages, _passed(entry["reward"], place))
-
-
-def _chat_log(place: str, written: dict[str, Any], number: int) -> Log:
-    entry = {key.strip().lower(): value for key, value in written.items()}
-    if "messages" not in entry:
-        raise InputError(f'{place}: has no "messages". Give chat logs, or a results file of tau2-bench or tau-bench.')
-    names = [entry[key] for key in ("task", "task_id", "id") if entry.get(key) is not None]
-    name = names[0] if names else number
-    task = {"id": name, "goal": entry.get("goal") or "What the customer asks for.", "criteria": entry.get("criteria")}
+    entry, _ = request_and_reply(written)
+    name = first_of(entry, "task", "taskid", "id")
+    goal = entry.get("goal") or UNKNOWN_GOAL
+    task = {"id": fallback_id if name is None else name, "goal": goal, "criteria": entry.get("criteria")}
+    model = first_of(entry, "model", "modelid")
+    tools = first_of(plain_keys(entry.get("toolconfig")) | entry, "tools", "functions")
     return Log(
-        place,
         validate(Task, task, place),
-        validate(list[dict[str, Any]], entry["messages"], f"{place}: messages"),
-        _passed(entry.get("passed", entry.get("reward")), place),
-        agent=str(entry["model"]) if entry.get("model") else None,
-        tools=validate(list[dict[str, Any]], entry.get("tools") or [], f"{place}: tools"),
+        parts,
+        passed_by(first_of(entry, "passed", "reward"), place),
+        agent=str(model) if model else None,
+        tools=declared_tools(tools, place),
     )
-
-
-def _passed(reward: Any, place: str) -> bool | None:
-    if reward is None:
-        return None
-    finite = cast(type[float], FiniteFloat)
-    return validate(finite, reward, f"{place}: the reward") >= _FULL_REWARD

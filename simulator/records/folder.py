@@ -1,5 +1,6 @@
 """The run folder: plain files, each written whole and renamed into place."""
 
+import hashlib
 import json
 import os
 import re
@@ -49,7 +50,11 @@ class Run:
         return cls(Path(folder), read_stored(Manifest, path))
 
     def ids(self) -> list[str]:
-        return sorted(filter(_ID.fullmatch, self._file_names()))
+        return sorted(self.each_id())
+
+    def each_id(self) -> Iterator[str]:
+        """In no order, and without holding them all."""
+        return filter(_ID.fullmatch, self._file_names())
 
     def strays(self, held: Iterable[str]) -> list[str]:
         """The files among the dialogues that are none of these, such as a copy under another name."""
@@ -108,14 +113,25 @@ class Run:
             raise InputError(f"{self.folder}: the audio file {reference} is missing. Copy the whole run folder.")
         return path
 
-    def _file_names(self) -> list[str]:
-        return [path.stem for path in (self.path / "dialogues").glob("[!.]*.json")]
+    def _file_names(self) -> Iterator[str]:
+        if not (self.path / "dialogues").is_dir():
+            return
+        with os.scandir(self.path / "dialogues") as files:
+            for file in files:
+                if file.name.endswith(".json") and not file.name.startswith("."):
+                    yield file.name.removesuffix(".json")
 
     def _holds(self, path: Path) -> bool:
         return path.is_file() and path.resolve().is_relative_to(self.path.resolve())
 
     def _path(self, dialogue_id: str) -> Path:
         return self.path / "dialogues" / f"{dialogue_id}.json"
+
+
+def audio_reference(content: bytes, suffix: str) -> str:
+    """A clip's path in a run folder. It is named by its content, so that what is said twice is stored once."""
+    name = hashlib.sha256(content).hexdigest()[:24]
+    return f"audio/{name[:2]}/{name[2:]}{suffix}"
 
 
 def check_unused(folder: Path) -> None:

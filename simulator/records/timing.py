@@ -4,6 +4,9 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
+from ...inputs.forms import optional
+from .tracks import Tracks
+
 _CROSSED = 0.5
 """Two people who start to speak this close together have not interrupted each other."""
 
@@ -20,6 +23,15 @@ class Timing(BaseModel, defer_build=True):
     """From the start of each to the agent's silence. None where it talked on."""
     lateness: float = 0.0
     """How far mmtau ever fell behind in sending its audio."""
+    answer_waits: list[float] | None = optional()
+    """From the customer's last sound to the real answer, past any holding phrase."""
+    agent_interruptions: int | None = optional()
+    """How often the agent began to speak while the customer did."""
+    vocal_tics: list[bool] | None = optional()
+    non_directed: list[bool] | None = optional()
+    """Whether the agent ignored each."""
+    tracks: Tracks | None = optional()
+    """What all the rest follows from. The first release did not keep them."""
 
     def add_turn(self, customer: tuple[float, float], agent: Sequence[tuple[float, float]], wants_answer: bool) -> None:
         """Record whether the agent talked over one message of the customer's, and how soon it answered.

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ...simulator.importing.chat import events_of, system_prompt
+from ...simulator.importing.chat import parts_of_log
+from ...simulator.importing.parts import events_from, instructions_in
 from ...simulator.records.events import Event, Message, ToolCall
 from ...simulator.records.folder import Run
 from ..records import Record
@@ -11,11 +12,12 @@ from ..records import Record
 
 def from_chat_log(entry: dict[str, Any], place: str) -> dict[str, Any]:
     """The fields of a record, from a chat log. A log that lists no tools gets a bare schema for each that it calls."""
-    turns = turns_of(events_of(entry["messages"], place))
+    logged = parts_of_log(entry, place) or []
+    turns = turns_of(events_from(logged))
     names = [action["name"] for turn in turns for action in turn["actions"]]
     bare_schemas = [{"name": name} for name in dict.fromkeys(names) if name]
     tools = entry.get("tools") or entry.get("functions") or bare_schemas
-    parts = {"system": system_prompt(entry["messages"]), "tools": tools, "turns": turns}
+    parts = {"system": instructions_in(logged), "tools": tools, "turns": turns}
     if "id" in entry:
         parts["id"] = entry["id"]
     return parts

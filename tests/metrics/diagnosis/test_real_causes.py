@@ -10,7 +10,8 @@ from helpers import shared
 from helpers.real_dialogues import AGENTRX, ALL_FILES, real_run
 from mmtau.metrics import judge, score
 from mmtau.simulator import Run
-from mmtau.simulator.importing.chat import events_of
+from mmtau.simulator.importing.chat import parts_of_messages
+from mmtau.simulator.importing.parts import events_from
 
 
 def causes_by_task(file):
@@ -31,7 +32,8 @@ def test_the_event_is_near_agentrx_s_root_cause():
         task = str(labelled["trajectory_id"])
         steps = {failure["failure_id"]: failure["step_number"] for failure in labelled["failures"]}
         step = steps[labelled["root_cause"]["failure_id"]]
-        event = len(events_of([message for message in logs[task] if message["index"] <= step], task))
+        so_far = [message for message in logs[task] if message["index"] <= step]
+        event = len(events_from(parts_of_messages(so_far, task)))
         near += abs(found[task][1].event - event) <= 2
     assert near >= 9
 

@@ -6,10 +6,11 @@ from random import Random
 from .....models.speech.audio import Audio
 from ....channels.channel import Carried
 from ....channels.voice import VoiceChannel
+from ....channels.voice_activity import PAUSE_SECONDS, Span, without_silence
 from ....dialogue.transcript import Transcript
 from ....records.events import Aside, Purpose
 from .stream import Stream, Utterance
-from .voice_activity import PAUSE_SECONDS, Span, VoiceActivity, without_silence
+from .voice_activity import VoiceActivity
 
 AFTER_SECONDS = 1.5
 _STILL_SPEAKING = 0.1

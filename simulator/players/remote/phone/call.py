@@ -15,6 +15,7 @@ from .....models.errors import ServerError
 from .....models.network import CONNECT_SECONDS
 from ....channels.channel import Carried, Channel
 from ....channels.voice import VoiceChannel
+from ....channels.voice_activity import Span, without_silence
 from ....dialogue.seats import Agent, AgentSeat, DialogueOver, transcript_of
 from ....records.dialogue import messages
 from ....records.events import Message
@@ -24,7 +25,7 @@ from ..maker import RemoteMaker
 from ..tool_server import ToolSession
 from .asides import Asides
 from .stream import FRAME_SECONDS, Stream, Utterance
-from .voice_activity import Span, VoiceActivity, without_silence
+from .voice_activity import VoiceActivity
 
 GREETING_SECONDS = 3.0
 END_OF_TURN_SECONDS = 1.2
