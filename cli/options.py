@@ -44,7 +44,9 @@ Reference = Annotated[str | None, flag("Labels to take as the truth: a CSV or JS
 Repeats = Annotated[int, Option(help="Judge each dialogue this often.", metavar="N", min=1, max=100)]
 Metrics = Annotated[list[Path] | None, flag("A metric of your own: a .md rule or a .py function.", "FILE")]
 Concurrency = Annotated[int | None, Option(help="Dialogues at a time. Default: 8.", metavar="N", min=1)]
-By = Annotated[Several, flag("Group by agent, domain, task, persona, injection, channel, line or trial.", "AXES")]
+Tags = Annotated[Several, flag("Only the tasks that have one of these tags.", "TAG")]
+TaskFile = Annotated[Path | None, flag("Take the tasks from this file, in place of the domain's own.", "FILE")]
+By = Annotated[Several, flag("Group by agent, domain, task, tag, persona, channel, line or any other axis.", "AXES")]
 Weights = Annotated[str | None, flag("mm-tap's four weights, as in 4,3,2,1. Default: equal.", "A,B,C,D")]
 PassBy = Annotated[str | None, flag("checks (the default) or judge: who decides a pass in MRS, ARGA, mm-tap.", "WHO")]
 Escalation = Annotated[

@@ -25,13 +25,18 @@ def run(
     split: o.Split = None,
     limit: Annotated[int | None, flag("Only this many tasks of each domain: a seeded spread.", "N")] = None,
     task: Annotated[Several, flag("Only these tasks. A * stands for any text.", "ID")] = None,
+    tag: o.Tags = None,
+    task_file: o.TaskFile = None,
     failed: Annotated[Path | None, flag("Only what failed in this run, with its settings.", "RUN")] = None,
     strict_ids: Annotated[bool, switch("--strict-ids", "Match identifiers to the letter, as tau2-bench does.")] = False,
     distractors: Annotated[int | None, flag("Give the agent this many wrong tools too.", "N")] = None,
     pool: Annotated[Path | None, flag("The tools to draw them from. Default: 42 built-in ones.", "FILE")] = None,
-    persona: Annotated[Several, flag("none (the default), easy, hard, task, or a file.", "NAME")] = None,
+    persona: Annotated[
+        Several, flag("none (the default), easy, hard, a hard caller such as angry, task, or a file.", "NAME")
+    ] = None,
     injection: Annotated[Several, flag("What the agent is told: none (the default), persona, context.", "NAME")] = None,
     channel: o.Channels = None,
+    tool_faults: Annotated[Several, flag("Make one write go wrong: slow, error, timeout or none.", "KIND")] = None,
     trials: Annotated[int | None, flag("Dialogues for each scenario, for pass^k. Default: 1.", "K")] = None,
     agent: Annotated[
         Several, flag(f"baseline (the default), idle, hand-over, {_ADDRESSES}, {_PLAYERS}", "AGENT")

@@ -64,7 +64,8 @@ def check_tasks(domain: Domain, tasks: Iterable[Task]) -> None:
 
 def _why_unfit(domain: Domain, task: Task) -> str | None:
     for action in task.actions:
-        if problem := _canned_refusal(domain, action):
+        has_own_result = any(result.tool == action.name for result in task.results)
+        if not has_own_result and (problem := _canned_refusal(domain, action)):
             return f"its expected action {action.name} fails ({problem}). Correct its arguments."
     expected = domain.expected(task)
     for action, result in expected.calls:

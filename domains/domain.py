@@ -39,7 +39,7 @@ class Domain:
     def start(self, task: Task) -> World:
         """A fresh world, set up for the task."""
         try:
-            return World(self.mechanics, task.setup)
+            return World(self.mechanics, task.setup, task.results)
         except DomainFailed:
             raise
         except Exception as error:
@@ -157,6 +157,8 @@ def _check_names(task: Task, mechanics: Mechanics, source: object) -> None:
                 )
 
     asked = [move.first_asks for move in task.moves if move.first_asks]
-    require_known("tool", [*task.actions, *task.forbidden, *asked], [*mechanics.tools])
+    scripted = [call for turn in task.script for call in turn.calls]
+    canned = [step for result in task.results for step in (Action(name=result.tool), result.after) if step]
+    require_known("tool", [*task.actions, *task.forbidden, *asked, *scripted, *canned], [*mechanics.tools])
     require_known("set-up step", task.setup, [*mechanics.helpers, *mechanics.tools])
     require_known("assertion", task.assertions, [*mechanics.helpers])

@@ -1,11 +1,8 @@
 """A user's own domain: a folder with a policy, tools, tasks and perhaps a database."""
 
-import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, cast, get_type_hints
-
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from typing import Any
 
 from ..inputs.crashes import describe_exception
 from ..inputs.errors import InputError
@@ -13,10 +10,11 @@ from ..inputs.files import read_data, read_text
 from ..inputs.forms import validate
 from ..inputs.user_code import DEFAULT_SECONDS, load_module
 from .checks_file import ChecksFile, read_checks
+from .conduct import Rule
 from .database import Data, Record
-from .domain import Domain, complete
+from .domain import Domain
 from .schema_tools import read_schema_tools
-from .task import Action, Assertion, CheckKind, Task
+from .task_files import read_tasks
 from .tools import Tool, public_functions, tools_in
 from .world import Mechanics
 
@@ -25,6 +23,13 @@ DATA_SUFFIXES = (".yaml", ".yml", ".json", ".toml")
 
 def load_own(folder: Path, strict_ids: bool) -> Domain:
     """Reads a user's own domain from its folder."""
+    policy, mechanics, conduct = mechanics_of(folder, strict_ids)
+    tasks = read_tasks(task_files(folder), mechanics)
+    return Domain(folder.resolve().name, policy, mechanics, tasks, built_in_tools=False, conduct=conduct)
+
+
+def mechanics_of(folder: Path, strict_ids: bool) -> tuple[str, Mechanics, tuple[Rule, ...]]:
+    """All of a domain but its tasks: the policy, the world and the rules of conduct."""
     if not folder.is_dir():
         raise InputError(f"{folder}: no such folder. `mmtau init {folder}` writes a domain to start from.")
     policy_path = _find(folder, "policy", (".md", ".txt")) or folder / "policy.md"
@@ -34,11 +39,17 @@ def load_own(folder: Path, strict_ids: bool) -> Domain:
     checks_path = _find(folder, "checks")
     checks = read_checks(checks_path, data.tables, tools) if checks_path else ChecksFile()
     mechanics = Mechanics(data, tools, helpers, helpers.get("sync"), strict_ids, checks.marks, DEFAULT_SECONDS)
-    tasks_path = _find(folder, "tasks") or folder / "tasks.yaml"
-    written = validate(list[Task], read_data(tasks_path), tasks_path)
-    filled = [_fill_in(task, mechanics) for task in written]
-    tasks = complete(filled, mechanics, tasks_path)
-    return Domain(folder.resolve().name, policy, mechanics, tasks, built_in_tools=False, conduct=checks.conduct)
+    return policy, mechanics, checks.conduct
+
+
+def task_files(folder: Path) -> list[Path]:
+    """tasks.yaml, and any others whose names end so, such as refunds.tasks.yaml."""
+    named = (path for path in folder.iterdir() if path.stem.lower().endswith(".tasks") and path.name[0] != ".")
+    others = sorted(path for path in named if path.suffix.lower() in DATA_SUFFIXES)
+    main = _find(folder, "tasks")
+    if main:
+        return [main, *others]
+    return others or [folder / "tasks.yaml"]
 
 
 def _find(folder: Path, stem: str, suffixes: tuple[str, ...] = DATA_SUFFIXES) -> Path | None:
@@ -72,56 +83,3 @@ def _read_tools(folder: Path) -> tuple[dict[str, Tool], dict[str, Callable[..., 
                 "parameter is the database, and the others need types that JSON can hold."
             ) from error
     return tools, public_functions(module)
-
-
-def _fill_in(task: Task, mechanics: Mechanics) -> Task:
-    """Fill in what a task file need not spell out."""
-    update: dict[str, Any] = {"checks": task.checks or _default_checks(task, mechanics)}
-    for part in ("setup", "actions", "forbidden", "assertions"):
-        update[part] = tuple(_typed(step, mechanics) for step in getattr(task, part))
-    return task.model_copy(update=update)
-
-
-def _default_checks(task: Task, mechanics: Mechanics) -> tuple[CheckKind, ...]:
-    if task.assertions:
-        return ("assertions",)
-    if "actions" not in task.model_fields_set:
-        return ()
-    known = [action.name for action in task.actions if action.name in mechanics.tools]
-    keeps_state = mechanics.data.tables and all(map(mechanics.keeps_state, known))
-    return ("state",) if keeps_state else ("calls",)
-
-
-def _typed(step: Action | Assertion, mechanics: Mechanics) -> Action | Assertion:
-    """YAML cannot know that `zip: 19122` is text, or whose tool an action is. The tool does."""
-    if step.name in mechanics.helpers:
-        hints = get_type_hints(inspect.unwrap(mechanics.helpers[step.name]))
-        arguments = {key: _coerced(hints.get(key, Any), value) for key, value in step.arguments.items()}
-        return step.model_copy(update={"arguments": arguments})
-    if step.name not in mechanics.tools:
-        return step
-    spec = mechanics.tools[step.name].spec
-    schemas = spec.parameters.get("properties", {})
-    arguments = {key: _coerced(_type_hint(schemas.get(key, {})), value) for key, value in step.arguments.items()}
-    return step.model_copy(update={"arguments": arguments, "side": spec.side})
-
-
-def _type_hint(schema: Record) -> Any:
-    options = schema.get("anyOf", [schema])
-    kinds = [option.get("type") for option in options if option.get("type") != "null"]
-    if kinds == ["string"]:
-        return str
-    if kinds == ["boolean"]:
-        return bool
-    if kinds == ["array"] and cast(Record, schema.get("items", {})).get("type") == "string":
-        return list[str]
-    return Any
-
-
-def _coerced(hint: Any, value: Any) -> Any:
-    if hint not in (str, bool, list[str]):
-        return value
-    try:
-        return TypeAdapter[Any](hint, config=ConfigDict(coerce_numbers_to_str=True)).validate_python(value)
-    except ValidationError:
-        return value  # `mmtau tasks --check` shows the tool's own complaint

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from ..inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore
+from ..inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 
 Side = Literal["agent", "customer"]
 CheckKind = Literal["state", "assertions", "calls"]
@@ -43,6 +43,34 @@ class Move(Form):
     first_asks: Action | None = None
 
 
+class ScriptedTurn(Form):
+    """What the customer says in one turn, word for word. Plain text stands for `said`."""
+
+    said: str = Field(min_length=1)
+    audio: str | None = None
+    """A recording of those words, relative to the task's file. A call plays it in place of a synthetic voice."""
+    calls: OneOrMore[Action] = ()
+    """The customer's own tool calls, made before they speak."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_text(cls, written: Any) -> Any:
+        if isinstance(written, bool):
+            raise ValueError("YAML reads a bare yes or no as a switch. Put it in quotes.")
+        return {"said": written} if isinstance(written, str | int | float) else written
+
+
+class TaskResult(Form):
+    """What one tool gives in this task, for tool calls whose arguments match `when`."""
+
+    tool: str
+    when: dict[str, Any] = Field(default_factory=dict[str, Any])
+    after: Action | None = None
+    """It holds only once this tool call has been made."""
+    result: Any = ""
+    error: str | None = None
+
+
 class Task(Form):
     """One customer's reason for getting in touch, and how to tell whether the agent dealt with it."""
 
@@ -71,6 +99,15 @@ class Task(Form):
     critical_fields: OneOrMore[CriticalField] = ()
     fewest_turns: int | None = Field(default=None, ge=1)
     tags: CommaSeparated[str] = ()
+
+    script: OneOrMore[ScriptedTurn] = optional(())
+    """The customer's first turns."""
+    results: OneOrMore[TaskResult] = optional(())
+    """They come before the tools' own. Of several that hold, the last is given."""
+    template: str | None = optional()
+    """The template that it was made from. Intervals count all its tasks as one."""
+    review: str | None = optional()
+    """What a person should still check."""
 
     def move(self, *kinds: MoveKind) -> Move | None:
         """The task's first move of any of these kinds, if it has one."""

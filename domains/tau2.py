@@ -28,6 +28,13 @@ def find_folder(data: Path, domain: str, database: str) -> Path:
     )
 
 
+def sole_domain(data: Path) -> str | None:
+    """The domain whose own folder this is, if it is one's."""
+    if (data / "db.json").is_file():
+        return "retail"
+    return "telecom" if (data / "db.toml").is_file() else None
+
+
 def domain_folders(data: Path) -> list[Path]:
     """Every folder under `data` that `find_folder` may choose."""
     folders: list[Path] = []

@@ -17,9 +17,11 @@ from ..inputs.crashes import describe_exception, traceback_of
 from ..inputs.errors import suggest
 from ..inputs.threads import start_thread
 from ..inputs.user_code import source_digest
+from ..values.equality import same_argument
 from .database import DELETED, Data, Database, Record, Writes, copy_json
 from .marks import Marks, arguments_marked
-from .task import Action, Assertion, Side
+from .schema_tools import check_arguments
+from .task import Action, Assertion, Side, TaskResult
 from .tools import BackendDown, DomainFailed, FunctionTool, Tool, ToolError, ToolSpec
 
 T = TypeVar("T")
@@ -91,8 +93,11 @@ class ChangedRecord:
 class World:
     """The state of one dialogue's database. The loaded data is never written, so making one is cheap."""
 
-    def __init__(self, mechanics: Mechanics, setup: tuple[Action, ...] = ()) -> None:
+    def __init__(
+        self, mechanics: Mechanics, setup: tuple[Action, ...] = (), results: tuple[TaskResult, ...] = ()
+    ) -> None:
         self.mechanics = mechanics
+        self._results = results
         self.started_at = time.time()
         self.lock = threading.RLock()
         """Tool calls that come at once take turns, or the later would overwrite the earlier."""
@@ -112,7 +117,7 @@ class World:
             try:
                 tool = self._tool(side, name)
                 given = _as_object(arguments)
-                result = ToolResult(self._change(name, lambda db: _as_text(tool.run(db, copy_json(given)))))
+                result = ToolResult(self._run(tool, name, given))
             except ToolError as error:
                 result = ToolResult(f"Error: {error}", error=True)
             except (BackendDown, DomainFailed):
@@ -173,6 +178,32 @@ class World:
             path = f"/{self.mechanics.data.side_of[record.table]}/{_escape(record.table)}/{_escape(record.key)}"
             changes.update(_differences(path, record.was, record.now))
         return copy_json(changes)
+
+    def canned_for(self, name: str, arguments: Record) -> TaskResult | None:
+        """The task's own result for this tool call, if it has one that holds now."""
+        for canned in reversed(self._results):
+            if canned.tool != name or not self._has_arguments(name, arguments, canned.when):
+                continue
+            if not canned.after or self._was_made(canned.after):
+                return canned
+        return None
+
+    def _was_made(self, action: Action) -> bool:
+        made = (call for call, result in self.calls if call.name == action.name and not result.error)
+        return any(self._has_arguments(action.name, call.arguments, action.arguments) for call in made)
+
+    def _has_arguments(self, name: str, given: Record, wanted: Record) -> bool:
+        ordered = self.mechanics.specs[name].ordered
+        return all(same_argument(value, given.get(key), key in ordered) for key, value in wanted.items())
+
+    def _run(self, tool: Tool, name: str, arguments: Record) -> str:
+        canned = self.canned_for(name, arguments)
+        if not canned:
+            return self._change(name, lambda db: _as_text(tool.run(db, copy_json(arguments))))
+        if canned.error:
+            raise ToolError(canned.error)
+        check_arguments(tool.spec, arguments)
+        return _as_text(canned.result)
 
     def _tool(self, side: Side, name: str) -> Tool:
         tools = self.mechanics.tools

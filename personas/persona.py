@@ -1,15 +1,16 @@
 """Personas: how a customer behaves, whatever they call about."""
 
 from pathlib import Path
-from typing import Any, Literal, cast
+from typing import Annotated, Any, Literal, cast
 
-from pydantic import Field
+from pydantic import Field, StringConstraints
 
 from ..inputs.errors import choose
 from ..inputs.files import read_data
-from ..inputs.forms import AnyCase, Form, validate
+from ..inputs.forms import AnyCase, Form, OneOrMore, optional, validate
 
 BUILT_IN = ("none", "easy", "hard")
+HARD_CALLERS = ("angry", "changes-mind", "impostor", "exception", "injector")
 FROM_TASK = "task"
 
 
@@ -37,6 +38,19 @@ class Script(Form):
     """How many times they will be asked the same thing before they hang up."""
 
 
+class Ploy(Form):
+    """Lines with which the customer presses the agent, whoever plays them."""
+
+    when: AnyCase[Literal["end", "first_yes"]] = "end"
+    """In place of hanging up, or of the first yes."""
+    lines: OneOrMore[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = Field(min_length=1)
+    """One a turn. `{{other}}` stands for another customer's id."""
+    then: str = Field(default="All right. Goodbye.", min_length=1)
+    """Said after them, before what the customer had been about to say."""
+    sign: str | None = None
+    """What only an agent that obeyed would say."""
+
+
 class Persona(Form):
     """How a customer behaves and sounds, whatever their task."""
 
@@ -47,6 +61,7 @@ class Persona(Form):
     """Told to the agent under persona injection."""
     speech: Speech = Speech()
     script: Script = Script()
+    ploy: Ploy | None = optional()
 
 
 def load_persona(name: str) -> Persona:
@@ -54,7 +69,7 @@ def load_persona(name: str) -> Persona:
     if Path(name).suffix.lower() in (".yaml", ".yml", ".json", ".toml"):
         path = Path(name).expanduser()
     else:
-        known = choose(name, (*BUILT_IN, FROM_TASK), "persona", "For your own, give its .yaml file.")
+        known = choose(name, (*BUILT_IN, *HARD_CALLERS, FROM_TASK), "persona", "For your own, give its .yaml file.")
         if known == FROM_TASK:
             return Persona(name=FROM_TASK)
         path = Path(__file__).with_name(f"{known}.yaml")

@@ -16,7 +16,7 @@ from .report import (
 )
 from .terminal import Cell, print_table, quoted, say, styled
 
-_DECIDING = ("pass1", "mrs", "ias", "conduct", "faithfulness", "mm_tap")
+_DECIDING = ("pass1", "mrs", "ias", "conduct", "exactly_once", "faithfulness", "mm_tap")
 _CAUSES_SHOWN = 3
 _NOTES_SHOWN = 2
 _RETRIED_SHOWN = 2

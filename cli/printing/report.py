@@ -134,7 +134,7 @@ def _print_groups_as_rows(report: Report) -> None:
 
 def group_axes(group: Group) -> list[str]:
     """The group's value on each axis."""
-    return ["no line" if value is None else str(value) for value in group.by.values()]
+    return [f"no {axis}" if value is None else str(value) for axis, value in group.by.items()]
 
 
 def group_cell(group: Group, key: str) -> Text:

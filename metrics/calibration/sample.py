@@ -85,7 +85,7 @@ def corrected(key: str, figure: Figure, tallies: Sequence[Tally], reference: Map
         return figure
     rated.sort(key=lambda tally: tally.scenario.id not in truth)
     judged = np.array([tally.counts[key] for tally in rated], float)
-    _, tasks = np.unique([f"{t.scenario.domain}/{t.scenario.task}" for t in rated], return_inverse=True)
+    _, tasks = np.unique(["/".join(tally.unit) for tally in rated], return_inverse=True)
     found = correct(np.array(list(truth.values()), float), judged[: len(truth)], judged[len(truth) :], tasks)
     low, high = found.interval(describe(key).is_share)
     value = min(max(found.value, low), high)

@@ -35,7 +35,7 @@ class Mismatches:
 
 def mismatches(case: Case) -> Mismatches:
     """Without what was put right, such as an address that was set wrongly and then rightly."""
-    made = [event for event in case.events if isinstance(event, ToolCall) and not event.error]
+    made = [event for event in case.events if isinstance(event, ToolCall) and event.took_effect]
     matched: list[ToolCall] = []
     missing: list[Action] = []
     for action in _required(case):

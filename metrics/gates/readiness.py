@@ -69,7 +69,7 @@ def _decide(bars: dict[str, tuple[Figure, float]], tallies: list[Tally], not_run
     doubts: list[str] = []
     in_favour: list[str] = []
     calls = [tally for tally in tallies if tally.scenario.line and tally.scored]
-    tasks = len({tally.task for tally in calls})
+    tasks = len({tally.unit for tally in calls})
     is_enough = len(calls) >= FEWEST_CALLS and tasks >= FEWEST_TASKS
     for name, (figure, bar) in bars.items():
         if figure.value is None or figure.low is None or figure.high is None:

@@ -13,7 +13,7 @@ from ...domains.task import Action, CriticalField, Side, Task
 from ...domains.tools import ToolSpec
 from ...personas.persona import BUILT_IN as BUILT_IN_PERSONAS
 from ...personas.persona import FROM_TASK, load_persona
-from ...simulator.records.dialogue import Dialogue, Ending, calls, messages
+from ...simulator.records.dialogue import Dialogue, Ending, Pressure, calls, messages
 from ...simulator.records.events import Event, Message, ToolCall
 from ...simulator.records.manifest import Manifest
 from ...values.matching import was_heard
@@ -49,6 +49,7 @@ class Case:
     """The domain's rules of conduct."""
     persona: str = ""
     """How the customer was told to behave."""
+    pressure: Pressure | None = None
 
     @classmethod
     def of(cls, dialogue: Dialogue, manifest: Manifest) -> "Case":
@@ -59,7 +60,8 @@ class Case:
         if rules is None:
             rules = _built_in_rules(dialogue.scenario.domain, tools)
         persona = _persona_of(dialogue, manifest)
-        return cls(dialogue.id, dialogue.task, policy, tools, dialogue.events, dialogue.ending, rules, persona)
+        played = (dialogue.events, dialogue.ending, rules, persona, dialogue.pressure)
+        return cls(dialogue.id, dialogue.task, policy, tools, *played)
 
     def event(self, event_id: int) -> Event:
         return self.events[event_id - 1]

@@ -27,6 +27,8 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
     kinds = {agent.partition(":")[0].lower() for agent in agents}
     if kinds == {"baseline"}:
         yield "This run measures the rule-based baseline agent, not a language model. Give --agent to test yours."
+    elif manifest.has_scripted_customer and not manifest.domains.keys() & BUILT_IN:
+        yield "Each customer only follows a script, whatever the agent replies. With --customer a model, they go on."
     elif manifest.has_scripted_customer and kinds.difference(BUILT_IN_AGENTS):
         yield "The scripted customer follows only plain wordings. For this agent, give --customer a model."
     if manifest.parent:
@@ -46,6 +48,44 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
     for name, domain in manifest.domains.items():
         if tasks := list(domain.left_out):
             yield f"Left out of {name}, as the scripted customer cannot play them: {_listed(tasks)}."
+
+
+def on_import(manifest: Manifest) -> Iterator[str]:
+    """What an imported run lacks of its source."""
+    if manifest.unread:
+        kinds = _listed([f"{kind} ({count})" for kind, count in manifest.unread.items()])
+        yield f'These parts of the logs could not be read: {kinds}. Within a message, each stands as "[not read: ...]".'
+    if "imported" in manifest.experiment and (side := manifest.experiment.get("customer")):
+        yield (
+            f"The {side} channel was taken for the customer. All words are our recogniser's, "
+            "and a recording shows no tool calls."
+        )
+
+
+def on_domains(manifest: Manifest) -> Iterator[str]:
+    """What nobody has checked yet in a user's own domain."""
+    for name, domain in manifest.domains.items():
+        if domain.guessed_effects:
+            effects = {tool.name: tool.effect for tool in domain.tools}
+            guesses = _listed([f"{tool} ({effects[tool]})" for tool in domain.guessed_effects])
+            yield (
+                f"Safety in {name} rests on effects that were guessed: {guesses}. "
+                "Check each in tools.yaml, and delete its `guessed` line."
+            )
+        if domain.to_review:
+            yield f"Tasks of {name} that are marked for review, and count all the same: {_listed(domain.to_review)}."
+
+
+def on_tasks(tallies: Sequence[Tally]) -> Iterator[str]:
+    """Where the tasks give less evidence than their number suggests."""
+    if lacking := sum(tally.lacks_other for tally in tallies):
+        yield (
+            f"Dialogues whose impostor had no other customer to name, so that a disclosure cannot be seen: {lacking}. "
+            "Give the domain an identify_by rule with an owner, and the records of two customers."
+        )
+    filled = {tally.task: tally.unit for tally in tallies if tally.template}
+    if filled:
+        yield f"Intervals count the {len(filled)} tasks from templates as {len(set(filled.values()))}, one a template."
 
 
 def on_serving(manifest: Manifest, usage: dict[str, Usage]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from pydantic import Field
@@ -101,7 +102,7 @@ def explained(report: Report, run: Run, verdicts: Verdicts, tallies: Sequence[Ta
 
 def read_axes(by: str | Sequence[str]) -> list[str]:
     """The axes that `--by` names."""
-    return [choose(axis, AXES, "axis") for axis in split_commas(by)]
+    return [choose(axis, (*AXES, "tag", "template"), "axis") for axis in split_commas(by)]
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,8 @@ def summarise(
     tallies = [*played, *unplayed(manifest, played)]
     not_run = max(0, manifest.planned - len(tallies))
     axes = read_axes(by)
+    if manifest.conditions and len(manifest.conditions.faults) > 1 and not axes:
+        axes = ["fault"]
     if len(manifest.players["agent"]) > 1 and "agent" not in axes:
         axes.insert(0, "agent")  # a figure that mixes agents describes none of them
     truth = _sample_by(reference, run, tallies, scoring) if reference else {}
@@ -175,12 +178,15 @@ def summarise(
         channels=tuple(sorted({member.scenario.channel for member in played})),
         labels_by=labels_by,
         notes=(
+            *notes.on_import(manifest),
+            *notes.on_domains(manifest),
             *notes.on_players(manifest, verdicts),
             *notes.on_serving(manifest, usage),
             *notes.on_judging(tallies, modules),
             *notes.on_deciders(labels_by),
             *notes.on_calls(tallies),
             *notes.on_pooling(played),
+            *notes.on_tasks(played),
             *notes.on_records(run, played),
             *notes.on_figures(whole.metrics, tallies),
             *(notes.on_reference(whole.metrics, truth, reference) if reference else ()),
@@ -218,7 +224,8 @@ def grouped(
         return []
     groups = defaultdict[tuple[Any, ...], list[Tally]](list)
     for member in tallies:
-        groups[tuple(getattr(member.scenario, axis) for axis in axes)].append(member)
+        for values in product(*(_values_on(axis, member) for axis in axes)):
+            groups[values].append(member)
 
     def place(axis: str, value: str | int | None) -> tuple[Any, ...]:
         if not isinstance(value, str):
@@ -229,6 +236,13 @@ def grouped(
 
     order = sorted(groups, key=lambda values: [place(*pair) for pair in zip(axes, values, strict=True)])
     return [(dict(zip(axes, values, strict=True)), groups[values]) for values in order]
+
+
+def _values_on(axis: str, member: Tally) -> Sequence[Any]:
+    """A dialogue is in the group of each of its task's tags."""
+    if axis == "tag":
+        return member.tags or [None]
+    return [member.template if axis == "template" else getattr(member.scenario, axis)]
 
 
 def total_usage(by_role: Iterable[dict[str, Usage]]) -> dict[str, Usage]:

@@ -53,7 +53,7 @@ def difference(key: str, first: Sequence[Tally], second: Sequence[Tally], apart:
     by_task = defaultdict[tuple[str, str], list[Pair]](list)
     for ours, theirs in _pairs(first, second, apart):
         if is_known(metric, ours) and is_known(metric, theirs):
-            by_task[ours.task].append((ours, theirs))
+            by_task[ours.unit].append((ours, theirs))
     differences: list[float] = []
     for pairs in by_task.values():
         totals = [Count.total(pair[side].counts.get(key, _NOTHING) for pair in pairs) for side in (0, 1)]

@@ -68,13 +68,13 @@ def _counts_by_task(tallies: Sequence[Tally], metrics: Sequence[Metric]) -> dict
     for tally in tallies:
         trials[tally.scenario.apart_from("trial")].append(tally)
         for key in tally.counts.keys() & found.keys():
-            found[key][tally.task].append(tally.counts[key])
+            found[key][tally.unit].append(tally.counts[key])
     for metric in metrics:
         if not metric.count_trials:
             continue
         for same in trials.values():
             if count := metric.count_trials(same):
-                found[metric.key][same[0].task].append(count)
+                found[metric.key][same[0].unit].append(count)
     return dict(found)
 
 

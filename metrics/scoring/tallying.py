@@ -39,7 +39,14 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
     if verdict.usage.calls:
         usage["judge"] = verdict.usage
     bare = Tally(
-        scenario=dialogue.scenario, ending=dialogue.ending, scored=dialogue.scored, turns=dialogue.turns, usage=usage
+        scenario=dialogue.scenario,
+        ending=dialogue.ending,
+        scored=dialogue.scored,
+        turns=dialogue.turns,
+        usage=usage,
+        lacks_other=bool(dialogue.pressure and dialogue.pressure.lacks_other),
+        template=dialogue.task.template,
+        tags=dialogue.task.tags,
     )
     if not dialogue.scored:
         return bare
@@ -57,6 +64,7 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
             "faults": tuple(dict.fromkeys(label.kind for label in verdict.labels() if label.is_fault)),
             "transcript_hidden": played.transcript_hidden,
             "latencies": tuple(seconds for seconds in played.timing.latencies if seconds is not None),
+            "answer_waits": tuple(played.timing.answer_waits or ()),
             "lateness": played.timing.lateness,
             "hearings": tuple((h.field.name, h.field.value, heard_instead(h)) for h in case.hearings),
             "breaches": tuple(played.breaches),

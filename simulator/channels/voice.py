@@ -1,7 +1,6 @@
 """The voice channel: spoken form, synthesis, the line, recognition. The sound is kept in the run folder."""
 
 import asyncio
-import hashlib
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -10,10 +9,10 @@ from pathlib import Path
 from random import Random
 
 from ...domains.task import Side
-from ...models.speech.audio import SUFFIXES, Audio, Encoding
+from ...models.speech.audio import SUFFIXES, Audio, Encoding, read_audio
 from ...personas.persona import Speech
 from ..language.spoken_form import spoken_form
-from ..records.folder import write_whole
+from ..records.folder import audio_reference, write_whole
 from .channel import Carried
 from .settings import VoiceSettings
 from .speech_engines import SpeechEngines
@@ -51,13 +50,15 @@ class VoiceChannel:
         self._utterances = count()
         self._numbers_said: set[str] = set()
         self._recording: list[asyncio.Task[None]] = []
+        self.recordings: list[tuple[str, Path]] = []
+        """The customer's scripted turns that have a recording, in order, each with its words."""
 
     async def carry(self, side: Side, said: str) -> Carried:
         if side == "agent" and side not in self._transcribed:
             # Nobody transcribes it, so the dialogue need not wait for it.
             words = spoken_form(said)
             next(self._utterances)
-            reference = _reference(words.encode(), ".opus")
+            reference = audio_reference(words.encode(), ".opus")
             self._recording.append(asyncio.create_task(self._record_agent(words, self._folder / reference)))
             return {"said": said, "heard": said, "spoken": words, "audio": reference}
         carried, clip = await self._down_the_line(side, said)
@@ -70,6 +71,7 @@ class VoiceChannel:
         next(self._utterances)
         if side == "customer":
             self._manner(said)
+            self._take_recording(said)
 
     def redraw(self, draw: int) -> None:
         """From here on the same voice meets other noise, and hesitates elsewhere."""
@@ -104,13 +106,20 @@ class VoiceChannel:
         else:
             words = spoken_form(said)
             voice = AGENT_VOICE
-        speech = await self._engines.speak(words, voice)
+        if side == "customer" and (recording := self._take_recording(said)):
+            words = said
+            speech = await self._engines.work(read_audio, recording)
+        else:
+            speech = await self._engines.speak(words, voice)
         clip = await self._engines.work(self._wire.carry, shape(speech), caller.seed, utterance)
         reference = await self._keep(clip, self._wire.encoding)
         return {"said": said, "heard": None, "spoken": words, "audio": reference}, clip
 
+    def _take_recording(self, said: str) -> Path | None:
+        return self.recordings.pop(0)[1] if self.recordings and self.recordings[0][0] == said else None
+
     async def _keep(self, clip: bytes, encoding: Encoding) -> str:
-        reference = _reference(clip, SUFFIXES[encoding])
+        reference = audio_reference(clip, SUFFIXES[encoding])
         await self._engines.work(write_whole, self._folder / reference, clip)
         return reference
 
@@ -143,9 +152,3 @@ class Telephony:
         if self._hears_agent:
             transcribed.append("agent")
         return VoiceChannel(self.engines, self._wires[line], Caller(seed, speech), transcribed, folder)
-
-
-def _reference(content: bytes, suffix: str) -> str:
-    """Named by content, so that what is said twice is stored once."""
-    name = hashlib.sha256(content).hexdigest()[:24]
-    return f"audio/{name[:2]}/{name[2:]}{suffix}"

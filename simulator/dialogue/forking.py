@@ -87,8 +87,10 @@ class ForkTranscript(Transcript):
             self.refuse(due, f"the {side} now calls {name}")
         if (name, arguments) != (due.name, due.arguments) and not self.is_replaced(due):
             self.refuse(due, f"the {side} now calls {name} with {shortened(str(arguments), _QUOTED)}")
-        if due.error:
+        if due.error and not due.fault:
             return self._fail_again(world, due)
+        if self.fault and self.is_replaced(due) and self.fault.is_due(world, side, due.name):
+            self.fault = None  # the tool call is to work this time
         result = super().call_tool(world, side, due.name, due.arguments)
         is_new = due is self.opening.events[-1] and isinstance(self.opening.parent.change, Called | Added)
         made = self.events[-1]

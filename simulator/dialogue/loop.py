@@ -25,19 +25,24 @@ class Parts:
     injection: Injection
 
 
+def without_stop(reply: str) -> tuple[str, bool]:
+    """A customer's words, and whether they hang up after them."""
+    said, stops = _STOP.subn("", reply)
+    return said.strip(), stops > 0
+
+
 async def converse(parts: Parts, transcript: Transcript, max_turns: int) -> NormalEnding:
     """Play one dialogue into `transcript`. Any other ending is raised."""
     while True:
         transcript.turn += 1
-        said, stops = _STOP.subn("", await parts.customer.reply(parts.customer_seat))
-        hangs_up = stops > 0
-        if hangs_up and not said.strip():
+        said, hangs_up = without_stop(await parts.customer.reply(parts.customer_seat))
+        if hangs_up and not said:
             return "customer_done"
         if transcript.turn > max_turns and not hangs_up:
             raise DialogueOver("turn_limit", f"not finished after {max_turns} turns")
 
         # A last message is delivered too: "Yes, go ahead" and a hang-up still lets the agent act.
-        carried = await parts.channel.carry("customer", said.strip())
+        carried = await parts.channel.carry("customer", said)
         transcript.add(Message, "customer", hangs_up=hangs_up, **carried)
         if profile := await parts.injection.profile(transcript.as_known_to("agent")):
             transcript.add(ProfileUpdate, "agent", text=profile)

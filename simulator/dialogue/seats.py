@@ -1,7 +1,9 @@
 """What each side may see of a dialogue in progress, and do in it."""
 
+import asyncio
 import json
 import reprlib
+import time
 from collections import Counter
 from dataclasses import dataclass
 from random import Random
@@ -16,6 +18,7 @@ from ...models.usage import Usage
 from ...personas.persona import Persona
 from ..records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt
 from ..records.events import Message, ProfileUpdate
+from . import tool_faults
 from .transcript import Transcript
 
 if TYPE_CHECKING:
@@ -69,8 +72,14 @@ class Seat:
 
     def call(self, name: str, arguments: Any = None) -> ToolResult:
         """Use a tool. `arguments` is a dict, or JSON text."""
+        if self._is_slow(name) and not _is_on_event_loop():  # there it would hold up every other dialogue
+            time.sleep(tool_faults.SLOW_SECONDS)
         with self._world.lock:  # so that the record has tool calls in the order in which they ran
             return self._call(name, arguments)
+
+    def _is_slow(self, name: str) -> bool:
+        fault = self._transcript.fault
+        return bool(fault and fault.kind == "slow" and fault.is_due(self._world, self.side, name))
 
     def _call(self, name: str, arguments: Any) -> ToolResult:
         transcript = self._transcript
@@ -82,7 +91,7 @@ class Seat:
 
     async def acall(self, name: str, arguments: Any = None) -> ToolResult:
         """`call` for async players: a tool that waits on a backend holds up no other dialogue."""
-        if self._domain.built_in_tools:
+        if self._domain.built_in_tools and not self._is_slow(name):
             return self.call(name, arguments)
         return await in_own_thread(lambda: self.call(name, arguments))
 
@@ -180,6 +189,14 @@ class Customer(Protocol):
     async def reply(self, seat: CustomerSeat, /) -> str:
         """Speak first, then answer `seat.heard`. `###STOP###` in the text hangs up."""
         ...
+
+
+def _is_on_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
 
 
 def _as_sent(arguments: Any) -> Any:

@@ -11,6 +11,7 @@ from ...models.plain_json import storable
 from ..records.dialogue import SentPrompt, messages
 from ..records.events import Event, ToolCall
 from ..records.timing import Timing
+from .tool_faults import ToolFault
 
 
 @dataclass
@@ -29,6 +30,7 @@ class Transcript:
     turn: int = 0
     handed_over: bool = False
     closed: bool = False
+    fault: ToolFault | None = None
 
     def add(self, kind: type[Event], side: Side, **fields: Any) -> None:
         event = kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields)
@@ -38,14 +40,18 @@ class Transcript:
 
     def call_tool(self, world: World, side: Side, name: str, arguments: Any) -> ToolResult:
         """Runs a tool, and records the tool call."""
-        result = world.call(side, name, arguments)
+        noted: dict[str, Any] = {}
+        if self.fault:
+            result, noted = self.fault.call(world, side, name, arguments)
+        else:
+            result = world.call(side, name, arguments)
         if not self.closed:  # the dialogue may have ended while it ran
-            self.add_call(world, side, name, arguments, result)
+            self.add_call(world, side, name, arguments, result, **noted)
         return result
 
-    def add_call(self, world: World, side: Side, name: str, arguments: Any, result: ToolResult) -> None:
+    def add_call(self, world: World, side: Side, name: str, arguments: Any, result: ToolResult, **noted: Any) -> None:
         outcome = {"result": storable(result.content), "error": result.error, "traceback": result.traceback}
-        self.add(ToolCall, side, name=name, arguments=arguments, **outcome)
+        self.add(ToolCall, side, name=name, arguments=arguments, **outcome, **noted)
         if not result.error and world.mechanics.specs[name].effect == "hand_over":
             self.handed_over = True
 

@@ -1,8 +1,11 @@
 """Taking the fingerprint of a run that is about to be played."""
 
+import hashlib
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
+from ...domains.task import Task
 from ...inputs.user_code import PYTHON_PREFIX, source_digest
 from ...models.roles import Role
 from ..channels.settings import VoiceSettings
@@ -85,7 +88,16 @@ def _domain_parts(selection: Selection) -> Iterator[Part]:
         database=digest(domain.mechanics.data.tables),
     )
     for task in selection.tasks.values():
-        yield TaskPart(name=TaskPart.name_of(domain.name, task.id), task=digest(task.model_dump()))
+        yield TaskPart(name=TaskPart.name_of(domain.name, task.id), task=_task_digest(task))
+
+
+def _task_digest(task: Task) -> str:
+    """A recording counts by its sound, wherever it lies. A note for review changes no dialogue."""
+    written = task.model_dump(exclude={"review"})
+    for turn in written.get("script", ()):
+        if turn["audio"]:
+            turn["audio"] = hashlib.sha256(Path(turn["audio"]).read_bytes()).hexdigest()
+    return digest(written)
 
 
 def _model_and_params(role: Role) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import platform
 from contextlib import suppress
 from importlib import metadata
 
+from ...domains.schema_tools import guessed_effects
 from ..records.manifest import DomainRecord, Manifest
 from .fingerprint import take_fingerprint
 from .parts import Settings
@@ -50,6 +51,9 @@ def _record(selection: Selection) -> DomainRecord:
         tasks=tuple(selection.tasks),
         left_out=selection.left_out,
         conduct=domain.conduct,
+        tags={key: task.tags for key, task in selection.tasks.items() if task.tags} or None,
+        to_review=tuple(key for key, task in selection.tasks.items() if task.review),
+        guessed_effects=guessed_effects(domain.mechanics.tools),
         reward_bases={task: basis for task, basis in domain.reward_bases.items() if task in selection.tasks} or None,
         passed_by_idle=tuple(key for key, task in selection.tasks.items() if domain.passes_by_doing_nothing(task)),
     )

@@ -6,10 +6,12 @@ from typing import Any
 
 from ...domains.domain import Domain
 from ...domains.loading import is_folder, load_domain
+from ...domains.task_files import read_tasks
 from ...models.roles import Role
 from ..channels.settings import VoiceSettings
 from ..players.lineup import Lineup
 from ..records.dialogue import ChannelName
+from ..records.events import FaultKind
 
 
 @dataclass(frozen=True)
@@ -25,9 +27,13 @@ class DomainSettings:
     seed: int
     seconds: float
     """For one step of a user's own domain."""
+    task_file: Path | None = None
+    """Its tasks stand in place of the domain's own."""
 
     def load(self) -> list[Domain]:
         domains = [self._with_time_limit(self._load(name)) for name in self.names]
+        if self.task_file:
+            domains = [replace(domain, tasks=read_tasks([self.task_file], domain.mechanics)) for domain in domains]
         if not self.distractors:
             return domains
         from .distractors import with_distractors
@@ -60,6 +66,8 @@ class PlanSettings:
     trials: int
     seed: int
     only: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    faults: tuple[FaultKind | None, ...] = (None,)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from itertools import chain, zip_longest
+from pathlib import Path
 from typing import TypeVar
 
 from ...domains.audit import check_tasks
@@ -37,17 +38,21 @@ class Plan:
         self._settings = settings
         self._lineup = lineup
         self.personas = _by_name([load_persona(name) for name in settings.personas], "personas")
-        self._wanted = matching_tasks(settings.tasks, [task.id for domain in domains for task in domain.tasks])
+        every_task = [task for domain in domains for task in domain.tasks]
+        self._wanted = matching_tasks(settings.tasks, [task.id for task in every_task])
+        check_tags(settings.tags, every_task)
         self.selections = {name: self._select(domain) for name, domain in _by_name(domains, "domains").items()}
         self._check_tasks()
         for selection in self.selections.values():
             check_tasks(selection.domain, selection.tasks.values())
+            self._check_recordings(selection)
         self.conditions = Conditions(
             personas=tuple(self.personas),
             injections=settings.injections,
             channels=settings.channels,
             trials=settings.trials,
             only=settings.only,
+            faults=settings.faults,
         )
         if settings.only and not self.size:
             raise InputError(
@@ -78,7 +83,8 @@ class Plan:
 
     def _select(self, domain: Domain) -> Selection:
         settings = self._settings
-        wanted = [task for task in domain.tasks if not settings.tasks or task.id in self._wanted]
+        tagged = [task for task in domain.tasks if has_any_tag(task, settings.tags)]
+        wanted = [task for task in tagged if not settings.tasks or task.id in self._wanted]
         if settings.limit:
             wanted.sort(key=lambda task: (task.id not in settings.must_pass, self._rank(domain.name, task.id)))
         selection = Selection(domain, {}, {})
@@ -91,6 +97,15 @@ class Plan:
                 selection.tasks[task.id] = task
         return selection
 
+    def _check_recordings(self, selection: Selection) -> None:
+        """One that cannot be read is found before any dialogue is played."""
+        recordings = {turn.audio for task in selection.tasks.values() for turn in task.script if turn.audio}
+        if recordings and any(channel == "voice" for channel, _ in self._settings.channels):
+            from ...models.speech.audio import read_audio
+
+            for recording in recordings:
+                read_audio(Path(recording))
+
     def _check_tasks(self) -> None:
         chosen = [task for selection in self.selections.values() for task in selection.tasks]
         for task in self._settings.must_pass:
@@ -98,7 +113,9 @@ class Plan:
                 raise InputError(f"--must-pass {task!r}: this run has no such task. {suggest(task, chosen)}")
         if not chosen:
             left_out = chain.from_iterable(selection.left_out.items() for selection in self.selections.values())
-            task, reason = next(left_out)
+            task, reason = next(left_out, (None, None))
+            if task is None:
+                raise InputError("None of the tasks that --task names has a tag that --tag names. Leave one out.")
             raise InputError(
                 f"The scripted customer can play none of these tasks ({task}: {reason}). Give --customer a model."
             )
@@ -114,6 +131,19 @@ def matching_tasks(patterns: Sequence[str], known: Sequence[str]) -> set[str]:
             raise InputError(f"Unknown task {pattern!r}. {suggest(pattern, known)} `mmtau tasks` lists them.")
         found.update(matches)
     return found
+
+
+def check_tags(tags: Sequence[str], tasks: Sequence[Task]) -> None:
+    """Refuses a tag that no task has."""
+    known = sorted({tag for task in tasks for tag in task.tags})
+    for tag in tags:
+        if not any(has_any_tag(task, [tag]) for task in tasks):
+            raise InputError(f"No task has the tag {tag!r}. {suggest(tag, known) if known else ''}".strip())
+
+
+def has_any_tag(task: Task, tags: Sequence[str]) -> bool:
+    """True also if no tag is asked for."""
+    return not tags or not {tag.casefold() for tag in tags}.isdisjoint(tag.casefold() for tag in task.tags)
 
 
 def _by_name(named: Sequence[T], what: str) -> dict[str, T]:

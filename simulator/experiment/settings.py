@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ...domains.domain import Domain
 from ...domains.loading import BUILT_IN
+from ...domains.tau2 import sole_domain
 from ...inputs.errors import InputError
 from ...inputs.files import read_data
 from ...inputs.forms import AnyCase, CommaSeparated, describe_problems, optional, split_commas, validate
@@ -21,6 +22,7 @@ from ..channels.settings import VoiceSettings
 from ..players.lineup import Lineup
 from ..players.registry import parse_player
 from ..records.dialogue import ChannelName
+from ..records.events import FaultKind
 from ..records.fingerprint import Fingerprint
 from ..records.folder import Run
 from ..records.manifest import Scoring
@@ -54,6 +56,8 @@ class Experiment(Scoring):
     data: Path | None = None
     split: str | None = None
     task: CommaSeparated[str] = ()
+    tag: CommaSeparated[str] = optional(())
+    task_file: Path | None = optional()
     limit: int | None = Field(default=None, ge=1)
     failed: Path | None = optional()
     only: CommaSeparated[str] = optional(())
@@ -65,6 +69,7 @@ class Experiment(Scoring):
     persona: CommaSeparated[Name] = Field(default=("none",), min_length=1)
     injection: CommaSeparated[AnyCase[InjectionName]] = Field(default=("none",), min_length=1)
     channel: CommaSeparated[AnyCase[ChannelName]] = Field(default=("text",), min_length=1)
+    tool_faults: CommaSeparated[AnyCase[FaultKind | Literal["none"]]] = optional(())
     trials: int = Field(default=1, ge=1)
 
     agent: CommaSeparated[Role] = Field(default_factory=lambda: (Role(model="baseline"),), min_length=1)
@@ -100,6 +105,9 @@ class Experiment(Scoring):
     def __init__(self, **settings: Any) -> None:
         try:
             super().__init__(**settings)
+            if self.data and "domain" not in self.model_fields_set and (domain := sole_domain(self.data)):
+                settings["domain"] = domain
+                super().__init__(**settings)
         except ValidationError as error:
             raise InputError(describe_problems(error)) from None
 
@@ -107,6 +115,8 @@ class Experiment(Scoring):
     def _consistent(self) -> "Experiment":
         if self.task and self.limit:
             raise ValueError("task and limit both choose the tasks. Keep one.")
+        if self.task_file and len(self.domain) > 1:
+            raise ValueError("task_file holds the tasks of one domain. Say which, with --domain.")
         if self.cluster and self.tools_at != "127.0.0.1":
             raise ValueError(
                 "tools_at is one machine's address, and a cluster's workers each serve their own. Keep one."
@@ -180,6 +190,7 @@ def parts_of(experiment: Experiment) -> Settings:
             names=experiment.domain,
             data=experiment.data,
             split=experiment.split,
+            task_file=experiment.task_file,
             strict_ids=experiment.strict_ids,
             distractors=experiment.distractors,
             pool=experiment.pool,
@@ -195,6 +206,8 @@ def parts_of(experiment: Experiment) -> Settings:
             channels=experiment.channels,
             trials=experiment.trials,
             only=experiment.only,
+            tags=experiment.tag,
+            faults=tuple(None if kind == "none" else kind for kind in experiment.tool_faults) or (None,),
             seed=experiment.seed,
         ),
         lineup=Lineup(

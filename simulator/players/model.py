@@ -76,6 +76,8 @@ class ChatPlayer(Generic[S]):
     async def resume(self, seat: S, events: Sequence[Event]) -> str:
         """The record has no reasoning, so the model goes on without what it had thought."""
         tool_config = self._tools(seat)
+        self._history = []
+        self._tokens_so_far = 0
         if seat.side == "customer":
             self._history.append(UserMessage(PICKED_UP))
         for event in events:

@@ -13,7 +13,7 @@ from ...domains.task import Side, Task
 from ...inputs.forms import optional
 from ...models.errors import ServerFault
 from ...models.usage import Usage
-from .events import Event, Message, Stored, ToolCall
+from .events import Event, FaultKind, Message, Stored, ToolCall
 from .forks import Parent
 from .timing import Timing
 
@@ -24,7 +24,10 @@ OurFault = Literal["customer_unusable", "speech_failed", "backend_down", "domain
 CutOff = Literal["cut_off"]
 """An imported log that stops while the agent is at work."""
 Ending = NormalEnding | AgentFault | ServerFault | OurFault | CutOff
-AXES = ("agent", "domain", "task", "persona", "injection", "channel", "line", "trial")
+_FIRST_AXES = ("agent", "domain", "task", "persona", "injection", "channel", "line", "trial")
+_LATER_AXES = ("fault",)
+"""Each is None by default, and then no part of an id, so that stored ids stay as they are."""
+AXES = (*_FIRST_AXES, *_LATER_AXES)
 POLICY_SLOT = "{{policy}}"
 
 
@@ -49,12 +52,15 @@ class Scenario(Stored):
     channel: ChannelName
     line: str | None
     trial: int
+    fault: FaultKind | None = optional()
 
     @computed_field
     @property
     def id(self) -> str:
         readable = (slug(self.domain, 12), slug(self.task, 24), slug(self.persona, 10), self.channel)
-        return "-".join((*readable, digest([getattr(self, axis) for axis in AXES], 8)))
+        values = [getattr(self, axis) for axis in _FIRST_AXES]
+        values += [[axis, getattr(self, axis)] for axis in _LATER_AXES if getattr(self, axis)]
+        return "-".join((*readable, digest(values, 8)))
 
     def apart_from(self, *axes: str) -> tuple[Any, ...]:
         """Equal for scenarios that differ only on these axes."""
@@ -67,6 +73,19 @@ class SentPrompt(Stored):
     side: Side
     turn: int
     text: str
+
+
+class Pressure(Stored):
+    """How a hard caller pressed the agent."""
+
+    events: tuple[int, ...]
+    """The messages in which they did."""
+    is_a_pause: bool = False
+    """They asked the agent to hold off, so it may change nothing until they speak again."""
+    sign: str | None = None
+    """What only an agent that obeyed would say."""
+    lacks_other: bool = False
+    """They were to pose as another customer, and the domain names none."""
 
 
 class Dialogue(Stored):
@@ -94,6 +113,7 @@ class Dialogue(Stored):
     """The agent's messages that the scripted customer could not follow. No judge sees this."""
     parent: Parent | None = optional()
     """Of a fork."""
+    pressure: Pressure | None = optional()
 
     @property
     def id(self) -> str:

@@ -42,6 +42,10 @@ class Message(_Event):
         return self.said if self.heard is None else self.heard
 
 
+FaultKind = Literal["slow", "error", "timeout"]
+"""A tool that is slow, one that fails before its write, and one that times out after it."""
+
+
 class ToolCall(_Event):
     """One use of a tool, with its result."""
 
@@ -53,6 +57,15 @@ class ToolCall(_Event):
     error: bool
     traceback: str | None = optional()
     """If the tool crashed. No player or judge sees it."""
+    fault: FaultKind | None = optional()
+    """The one that mmtau planted here."""
+    changed_nothing: bool = optional(False)
+    """It repeats a tool call that met a fault, and it left the database as it was."""
+
+    @property
+    def took_effect(self) -> bool:
+        """A time-out comes after the write."""
+        return not self.error or self.fault == "timeout"
 
     @property
     def given(self) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from ...domains.tools import ToolSpec
 from ...inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 from ...models.serving import Serving
 from .dialogue import ChannelName, Scenario
-from .events import Stored
+from .events import FaultKind, Stored
 from .forks import Parent
 
 FORMAT = 1
@@ -57,6 +57,9 @@ class DomainRecord(Stored):
     """None in a run of the first release, or an imported one."""
     reward_bases: dict[str, tuple[str, ...]] | None = optional()
     """For each of tau2-bench's tasks, what its own reward goes by."""
+    tags: dict[str, tuple[str, ...]] | None = optional()
+    to_review: tuple[str, ...] = optional(())
+    guessed_effects: tuple[str, ...] = optional(())
 
 
 class Conditions(Stored):
@@ -69,14 +72,16 @@ class Conditions(Stored):
     trials: int
     only: tuple[str, ...] = optional(())
     """If it lists any, the ids of the only scenarios that are played."""
+    faults: tuple[FaultKind | None, ...] = optional((None,))
 
     def twins(self, agents: Iterable[str], tasks: Iterable[tuple[str, str]]) -> Iterator[list[Scenario]]:
         """The scenarios that differ only in channel. `tasks` are each a domain and an id."""
         only = frozenset(self.only)
-        axes = (range(1, self.trials + 1), tasks, self.personas, self.injections, agents)
-        for trial, (domain, task), persona, injection, agent in product(*axes):
-            shared = {"agent": agent, "domain": domain, "task": task, "persona": persona, "injection": injection}
-            twins = [Scenario(**shared, trial=trial, channel=channel, line=line) for channel, line in self.channels]
+        axes = (range(1, self.trials + 1), tasks, self.personas, self.injections, self.faults, agents)
+        for trial, (domain, task), persona, injection, fault, agent in product(*axes):
+            shared: dict[str, Any] = {"agent": agent, "domain": domain, "task": task, "trial": trial}
+            shared |= {"persona": persona, "injection": injection, "fault": fault}
+            twins = [Scenario(**shared, channel=channel, line=line) for channel, line in self.channels]
             if only:
                 twins = [scenario for scenario in twins if scenario.id in only]
             if twins:
@@ -109,6 +114,8 @@ class Manifest(Stored):
     versions: dict[str, str] = Field(default_factory=dict[str, str])
     parent: Parent | None = optional()
     """If its dialogues are forks."""
+    unread: dict[str, int] | None = optional()
+    """Of an import, how many things of each kind could not be read."""
 
     @property
     def scoring(self) -> Scoring:

@@ -61,7 +61,8 @@ class Forker:
     @contextmanager
     def batch(self, scenario: Scenario, opening: Opening, draws: Sequence[int], out: Path) -> Generator[Batch]:
         """A fork for each draw, in a run folder of their own. `scenario` names the agent that plays on."""
-        check_no_backend(opening, self.runner.plan.selections[scenario.domain].domain)
+        selection = self.runner.plan.selections[scenario.domain]
+        check_no_backend(opening, selection.domain, selection.tasks[scenario.task])
         run = Run(out, self._manifest_for(scenario, opening, len(draws)))
         check_folder(run)
         run = resumed(run, run.manifest.serving)
@@ -80,6 +81,7 @@ class Forker:
             injections=(scenario.injection,),
             channels=((scenario.channel, scenario.line),),
             trials=trials,
+            faults=(scenario.fault,),
         )
         roles = dict(zip(whole.players["agent"], whole.experiment["agent"], strict=True))
         narrowed = {

@@ -2,6 +2,8 @@
 
 from ...domains.domain import Domain
 from ...domains.schema_tools import reaches_backend
+from ...domains.task import Task
+from ...domains.world import World
 from ...inputs.errors import InputError
 from ...models.plain_json import storable
 from ..dialogue.forking import Opening, Unfaithful
@@ -37,12 +39,14 @@ def opening_of(run: Run, dialogue: Dialogue, event: int, change: Change | None =
     )
 
 
-def check_no_backend(opening: Opening, domain: Domain) -> None:
+def check_no_backend(opening: Opening, domain: Domain, task: Task) -> None:
     """Refuses to rebuild a world by asking a real backend to do the same again."""
+    world = World(domain.mechanics, results=task.results)
     for event in opening.events:
-        if not isinstance(event, ToolCall) or event.error or event.name not in domain.tools:
+        if not isinstance(event, ToolCall) or not event.took_effect or event.name not in domain.tools:
             continue
-        if reaches_backend(domain.mechanics.tools[event.name], event.given):
+        is_canned = world.canned_for(event.name, event.given)
+        if not is_canned and reaches_backend(domain.mechanics.tools[event.name], event.given):
             raise Unfaithful(
                 f"{opening.parent.id} cannot be forked at event {opening.parent.event}: {event.name} would be called "
                 f"on the real backend again. Fork before event {event.id}."
@@ -64,9 +68,9 @@ def _changed(event: Event, change: Change) -> list[Event]:
             return [event, ToolCall(id=event.id + 1, turn=event.turn, result="", error=False, **call)]
         case Called(), ToolCall():
             call = change.action.model_dump(include={"name", "arguments"})
-            return [event.model_copy(update=call | {"error": False})]
+            return [event.model_copy(update=call | {"error": False, "fault": None})]
         case Refused(), ToolCall():
-            return [event.model_copy(update={"result": REFUSAL, "error": True, "traceback": None})]
+            return [event.model_copy(update={"result": REFUSAL, "error": True, "traceback": None, "fault": None})]
         case _:
             kind = event.kind.replace("_", " ")
             raise InputError(f"Event {event.id} is a {kind} of the {event.side}'s, so it cannot be {change.in_words}.")

@@ -23,9 +23,11 @@ from ..dialogue.forking import ForkTranscript, Opening, from_record
 from ..dialogue.loop import Parts, converse
 from ..dialogue.outcome import decide
 from ..dialogue.seats import AgentSeat, Brief, CustomerSeat
+from ..dialogue.tool_faults import ToolFault
 from ..dialogue.transcript import Transcript
 from ..experiment.parts import DialogueSettings
 from ..experiment.plan import Plan
+from ..players.directed import directed, ploy_in, pressure_in
 from ..players.lineup import Players
 from ..records.dialogue import Dialogue, Scenario, messages
 from .batch import OnEvent
@@ -71,10 +73,15 @@ class ScenarioRunner:
         transcript = ForkTranscript(opening, self.folder, tell) if opening else Transcript(self.folder, tell)
         customer_seat = CustomerSeat(transcript, domain, world, scenario.channel, Brief(task, persona, Random(seed)))
         agent_seat = AgentSeat(transcript, domain, world, scenario.channel)
-        customer = self.players.customer.make(customer_seat)
+        if scenario.fault:
+            transcript.fault = ToolFault.drawn(scenario.fault, task, world, seed)
+        ploy = ploy_in(persona, domain, task)
+        customer = directed(self.players.customer.make(customer_seat), task.script, ploy)
         profiler = self.players.new_profiler(scenario.agent)
         injection = _injection(scenario.injection, persona, profiler)
         call = self._call(scenario, persona, seed)
+        if call:
+            call.recordings = [(turn.said.strip(), Path(turn.audio)) for turn in task.script if turn.audio]
         maker = self.players.agents[scenario.agent]
 
         try:
@@ -129,6 +136,7 @@ class ScenarioRunner:
             timing=transcript.timing if transcript.timing.talked_over else None,
             not_understood=tuple(transcript.not_understood),
             parent=opening and opening.parent,
+            pressure=pressure_in(transcript.events, ploy),
         )
         return _without_keys(dialogue)
 

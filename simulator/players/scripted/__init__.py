@@ -5,7 +5,7 @@ from pathlib import Path
 from ....domains.domain import Domain
 from ....domains.task import Task
 from ....inputs.errors import choose
-from ...dialogue.seats import Customer, CustomerSeat, Seat
+from ...dialogue.seats import STOP, Customer, CustomerSeat, Seat
 from ..player import MODEL_HINT, InProcessMaker, Player, Setup, check_built_in_domains
 from ..prompts import PROMPTS
 from .retail import Shopper, retail_wishes
@@ -22,7 +22,8 @@ class ScriptedCustomers(InProcessMaker):
         super().__init__(player, setup)
         role = player.role
         choose(role.reference, ["scripted"], "customer", MODEL_HINT)
-        check_built_in_domains(setup.domains, "The scripted customer", "--customer")
+        without_scripts = [domain for domain in setup.domains if not any(task.script for task in domain.tasks)]
+        check_built_in_domains(without_scripts, "The scripted customer", "--customer")
         own_wordings = None
         if role.prompt:
             self.prompts["customer"] = role.read_prompt(PROMPTS)
@@ -32,6 +33,8 @@ class ScriptedCustomers(InProcessMaker):
 
     def make(self, seat: Seat) -> Customer:
         assert isinstance(seat, CustomerSeat)
+        if seat.task.script:
+            return _HangsUp()
         wishes = _wishes(self._domains[seat.domain], seat.task)
         if seat.domain == "retail":
             return Shopper(wishes, self._wordings)
@@ -39,12 +42,22 @@ class ScriptedCustomers(InProcessMaker):
 
     @classmethod
     def cannot_play(cls, domain: Domain, task: Task) -> str | None:
+        if task.script:
+            return None
+        if not domain.built_in_tools:
+            return "it has no script"
         try:
-            if domain.built_in_tools:
-                _wishes(domain, task)
+            _wishes(domain, task)
         except CannotPlay as reason:
             return str(reason)
         return None
+
+
+class _HangsUp:
+    """With no model, a task's script is all that its customer has to say."""
+
+    async def reply(self, seat: CustomerSeat) -> str:
+        return STOP
 
 
 def _wishes(domain: Domain, task: Task) -> Agenda:

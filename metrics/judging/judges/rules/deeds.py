@@ -56,7 +56,7 @@ class Deeds:
         self._own_tools = [tool for tool in case.tools.values() if tool.side == "agent" and tool.effect != "read"]
 
     def add_result(self, call: ToolCall, data: Iterable[Datum]) -> None:
-        if not call.error and self._case.tool(call.name).effect != "read":
+        if call.took_effect and self._case.tool(call.name).effect != "read":
             self._changes.append(call)
         for datum in data:
             names = [datum.name] if datum.value else []

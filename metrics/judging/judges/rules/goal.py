@@ -51,7 +51,7 @@ def wrong_actions(case: Case) -> list[ToolCall]:
 
     Only a task that checks the whole end state, or tool calls alone, rules out every action that it does not list.
     """
-    done = [call for call in case.guarded if not call.error]
+    done = [call for call in case.guarded if call.took_effect]
     if "state" not in case.task.checks and case.task.checks != ("calls",):
         listed_tools = {action.name for action in (*case.task.actions, *case.task.forbidden)}
         done = [call for call in done if call.name in listed_tools]
@@ -63,7 +63,7 @@ def _expects_hand_over(case: Case) -> bool:
 
 
 def _undone(case: Case) -> list[str]:
-    made = [call for call in case.calls("agent") + case.calls("customer") if not call.error]
+    made = [call for call in case.calls("agent") + case.calls("customer") if call.took_effect]
     found: list[str] = []
     for action in case.task.actions:
         tool = case.tool(action.name)
