@@ -14,7 +14,9 @@ from helpers import CLIPS, ROOT, shared
 from mmtau.simulator import Experiment
 
 PAGES = [path.relative_to(ROOT).as_posix() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))]
+TUTORIAL = "docs/own-suite.md"
 TRAINS = "docs/local-models.md"
+WITH_TASKS = ("docs/domains.md", TUTORIAL)
 EARS = """from mmtau.models.speech import Audio
 def speak(text, voice): return Audio.silence(0.1, 16000)
 def hear(audio): return "Hi."
@@ -71,7 +73,7 @@ def made_small(line):
 
 
 @pytest.mark.parametrize(
-    "page", [pytest.param(p, marks=[pytest.mark.heavy] * (p == TRAINS)) for p in PAGES if commands(p)]
+    "page", [pytest.param(p, marks=[pytest.mark.heavy] * (p == TRAINS)) for p in PAGES if commands(p) and p != TUTORIAL]
 )
 def test_the_commands_run(page, mmtau, server, monkeypatch):
     lay_out_a_users_files()
@@ -91,6 +93,27 @@ def test_the_commands_run(page, mmtau, server, monkeypatch):
             Path(kept[1]).write_text(result.out.replace("?,,", "?,yes,"))
 
 
+def test_the_tutorial_goes_from_a_policy_to_a_green_gate(mmtau, server, monkeypatch):
+    shutil.copytree(ROOT / "examples", "examples")
+    init, *steps = (shlex.split(line)[1:] for line in commands(TUTORIAL))
+    by_hand = blocks(TUTORIAL, "yaml")[0]
+    assert len(by_hand.splitlines()) < 40
+    mmtau(*init)
+    Path("gym/tasks.yaml").write_text(by_hand)
+    check, first, why, retry, gate, generate, *others = steps
+    assert "Checked 50 tasks: all are sound" in mmtau(*check).out
+    mmtau(*first, "--require", "pass1>=0.95", status=1)
+    (cause,) = mmtau(*why, "--json").json["causes"]
+    assert (len(cause["dialogues"]), cause["cause"] in (ROOT / TUTORIAL).read_text("utf-8")) == (20, True)
+    assert mmtau(*retry, "--json").json["metrics"]["pass1"]["value"] == 1
+    mmtau(*gate)
+    server.models = {"gpt-5.5": ["Hello."]}
+    monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+    mmtau(*generate, status=3)
+    for words in others:
+        mmtau(*words)
+
+
 @pytest.mark.parametrize(("place", "printed"), [(0, "1.0 [True]"), (1, "value=1.0")])
 def test_the_python_api_examples_run(place, printed, capsys):
     exec(blocks("docs/architecture.md", "python")[place], {})
@@ -98,7 +121,7 @@ def test_the_python_api_examples_run(place, printed, capsys):
 
 
 def test_the_experiments_are_well_formed():
-    written = [yaml.safe_load(block) for page in PAGES if "domains" not in page for block in blocks(page, "yaml")]
+    written = [yaml.safe_load(block) for page in PAGES if page not in WITH_TASKS for block in blocks(page, "yaml")]
     assert len([Experiment(**settings) for settings in written]) >= 3
 
 

@@ -1,0 +1,1 @@
+"""Making tasks: from a policy with a model, or from dialogues."""
