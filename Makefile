@@ -25,7 +25,7 @@ lint: install-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 
-constraints: install-dev
+constraints: .venv/.installed-heavy
 	(echo "# The versions that the tests last passed with. \`make constraints\` writes this file."; \
 	 $(BIN)/python -m pip freeze --exclude-editable | grep '==' | sed 's/+.*//') > constraints.txt
 
