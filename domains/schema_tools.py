@@ -133,7 +133,8 @@ def read_schema_tools(path: Path) -> dict[str, Tool]:
         check_schema(entry, path)
         if not entry.results and not file.backend:
             raise InputError(f"{path}: {entry.name} has no results. Add some, or name a backend.")
-        spec = ToolSpec(**entry.model_dump(exclude={"results"}) | {"parameters": as_plain_object(entry.parameters)})
+        fields: dict[str, Any] = entry.model_dump(exclude={"results"})
+        spec = ToolSpec.model_validate(fields | {"parameters": as_plain_object(entry.parameters)})
         tools[entry.name] = SchemaTool(spec, entry.results, file)
     return tools
 

@@ -36,7 +36,9 @@ class Source(Form):
     def _from_short_form(cls, written: Any) -> Any:
         if isinstance(written, str):
             return {"file" if Path(written).suffix else "table": written}
-        return {"rows": written} if isinstance(written, list) else written
+        if isinstance(written, list):
+            return {"rows": cast(list[Any], written)}
+        return written
 
     @model_validator(mode="after")
     def _has_one_source(self) -> "Source":

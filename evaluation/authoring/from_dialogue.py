@@ -138,7 +138,7 @@ def _results(dialogue: Dialogue, tools: dict[str, ToolSpec]) -> Iterator[TaskRes
 
 def _as_data(result: str) -> Any:
     parsed = plain_json(result)
-    return parsed if isinstance(parsed, dict | list) else result
+    return parsed if type(parsed) in (dict, list) else result
 
 
 def _compared(call: ToolCall, tool: ToolSpec) -> dict[str, Any]:
