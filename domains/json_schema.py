@@ -56,8 +56,11 @@ def _with_json_type(schema: Schema) -> Schema:
     written = schema.get("type")
     if not isinstance(written, str):
         return schema
-    if kind := _JSON_TYPES.get(re.sub(r"<.*", "", written).strip().lower()):
+    name = re.sub(r"<.*", "", written).strip().lower()
+    if kind := _JSON_TYPES.get(name):
         return schema | {"type": kind}
+    if not re.fullmatch(r"[\w.\[\]]*", name):  # no language's type, so it stays, to be refused
+        return schema
     return {key: value for key, value in schema.items() if key != "type"}
 
 
