@@ -19,6 +19,7 @@ from mmtau.metrics.scoring.tallying import tally, with_twins
 from mmtau.models.protocols import ToolConfig
 from mmtau.simulator import Dialogue
 from mmtau.simulator.importing import import_run
+from mmtau.simulator.importing.chat import is_message
 from mmtau.simulator.language.alignment import comparable
 from mmtau.simulator.records.manifest import Scoring
 from mmtau.toolcalls.reading import read_file
@@ -81,7 +82,9 @@ def test_any_json_is_read_as_records_or_logs_or_refused(tmp_path_factory, entrie
         write_records(Path("out.jsonl"), records := read_file(path))
         assert len(records) == len(entries)
     with suppress(InputError):
-        assert len(import_run(path, tmp_path_factory.mktemp("run"), {}).ids()) == len(entries)
+        is_one_list_of_messages = suffix == ".json" and entries and is_message(entries[0])
+        imported = import_run(path, tmp_path_factory.mktemp("run"), {}).ids()
+        assert len(imported) == (1 if is_one_list_of_messages else len(entries))
 
 
 @in_a_folder

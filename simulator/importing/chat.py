@@ -57,8 +57,9 @@ def request_and_reply(written: dict[str, Any]) -> tuple[Block, Block]:
 
 def is_message(value: Any) -> bool:
     """Whether an object is one message, and no whole log."""
-    keys = plain_keys(value).keys()
-    return bool(keys & {"role", "type"}) and not keys & {"messages", "attributes"}
+    entry = plain_keys(value)
+    is_named = any(isinstance(entry.get(key), str) for key in ("role", "type"))
+    return is_named and not entry.keys() & {"messages", "attributes"}
 
 
 def parts_of_messages(messages: Sequence[Any], place: str) -> list[Part]:
