@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from ..simulator.experiment.parts import Settings
 
 _NOT_SETTINGS = ("experiment", "by", "json", "dry_run", "junit", "markdown", "verbose", "whole")
-_ADDRESSES = "an http://, mqtt:// or ws:// address"
+_ADDRESSES = (
+    "an http://, mqtt:// or ws:// address, realtime/MODEL, gemini-live/MODEL, livekit:FILE:NAME or pipecat:FILE:NAME"
+)
 _PLAYERS = "a model (openai/gpt-5.5, NAME@URL), or python:module:name."
 
 
@@ -54,7 +56,7 @@ def run(
     tools_at: Annotated[
         str | None, flag("Where agents reach the tools over MCP. Default: 127.0.0.1.", "HOST[:PORT]")
     ] = None,
-    twin: Annotated[Path | None, flag("For a ws:// agent, the run that has its text dialogues.", "RUN")] = None,
+    twin: Annotated[Path | None, flag("For an agent that only takes calls, a text run of it.", "RUN")] = None,
     seed: o.Seed = None,
     max_turns: Annotated[int | None, flag("A dialogue fails after this many turns. Default: 40.", "N")] = None,
     timeout: o.Timeout = None,

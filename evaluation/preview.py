@@ -59,6 +59,8 @@ def preview(settings: Settings) -> Preview:
     models = chat_models(settings)
     notes += map(str, shutdowns_among([*(role.reference for role in models), *speech_models(settings)]))
     notes += unused_prices(settings)
+    unguessed = [role.label for role in models if not role.is_model]
+    notes += [f"The cost of {label} is not estimated, as it depends on how long people talk." for label in unguessed]
     axes = Axes(
         tasks={name: len(selection.tasks) for name, selection in plan.selections.items()},
         agents=[agent.label for agent in settings.lineup.agents],
@@ -74,7 +76,7 @@ def preview(settings: Settings) -> Preview:
         reused=reused,
         plan=axes,
         estimate=guesses,
-        cost=sum(guesses.values(), Usage()).cost,
+        cost=None if unguessed else sum(guesses.values(), Usage()).cost,
         prices={role.label: role.known_price() for role in models},
         detectable_difference=detectable_in_plan(tasks, plan.size // tasks // len(axes.agents)),
         notes=notes,

@@ -16,15 +16,18 @@ from .crashes import describe_exception
 from .errors import InputError, suggest
 
 PYTHON_PREFIX = "python:"
+CODE_PREFIXES = (PYTHON_PREFIX, "livekit:", "pipecat:")
+"""Each is followed by `file.py:name` or `package.module:name`."""
 DEFAULT_SECONDS = 300
 """How long one step of a user's code may take."""
 
 
 def load_object(reference: str) -> Any:
     """What `python:pkg.mod:name` or `python:path/file.py:name` points at."""
-    location, _, name = reference.removeprefix(PYTHON_PREFIX).rpartition(":")
+    prefix, location, name = _parts(reference)
     if not location or not name:
-        raise InputError(f"{reference!r}: write it as python:package.module:name or python:file.py:name.")
+        prefix = prefix or PYTHON_PREFIX
+        raise InputError(f"{reference!r}: write it as {prefix}package.module:name or {prefix}file.py:name.")
     module = load_module(Path(location)) if location.endswith(".py") else _import(location, reference)
     if not hasattr(module, name):
         public = [key for key, value in vars(module).items() if callable(value) and key[0] != "_"]
@@ -34,9 +37,8 @@ def load_object(reference: str) -> Any:
 
 def code_moved(reference: str, move: Callable[[Path], Path]) -> str:
     """A `python:file.py:name` with its file passed through `move`. Anything else stays as it is."""
-    file, _, name = reference.removeprefix(PYTHON_PREFIX).rpartition(":")
-    is_file = reference.startswith(PYTHON_PREFIX) and file.endswith(".py")
-    return f"{PYTHON_PREFIX}{move(Path(file))}:{name}" if is_file else reference
+    prefix, file, name = _parts(reference)
+    return f"{prefix}{move(Path(file))}:{name}" if prefix and file.endswith(".py") else reference
 
 
 def load_module(path: Path) -> ModuleType:
@@ -68,11 +70,17 @@ def source_digest(*code: Any) -> str:
     return hashlib.sha256(b"".join(file.read_bytes().replace(b"\r", b"") for file in files)).hexdigest()[:12]
 
 
+def _parts(reference: str) -> tuple[str, str, str]:
+    prefix = next((prefix for prefix in CODE_PREFIXES if reference.startswith(prefix)), "")
+    location, _, name = reference.removeprefix(prefix).rpartition(":")
+    return prefix, location, name
+
+
 def _files_of(code: Any) -> list[Path]:
     if isinstance(code, Path):
         return sorted(code.glob("*.py"))
     if isinstance(code, str):
-        location = code.removeprefix(PYTHON_PREFIX).rpartition(":")[0]
+        _, location, _ = _parts(code)
         return [Path(location)] if location.endswith(".py") else _files_of(load_object(code))
     return [Path(getattr(inspect.getmodule(code), "__file__", None) or ".")]
 

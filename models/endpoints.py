@@ -101,7 +101,7 @@ def find_endpoint(name: str, key_variable: str | None = None) -> Endpoint:
         model=named.model,
         url=url,
         key_variable=variable,
-        key=_read_key(name, variable, is_required=bool(key_variable) or is_hosted),
+        key=key_for(name, variable, is_required=bool(key_variable) or is_hosted),
         provider=named.provider if is_hosted else None,
         api=named_api or api,
         api_is_named=named_api is not None,
@@ -135,7 +135,8 @@ def _own_server_key(url: str) -> str:
     return OWN_SERVER_KEY
 
 
-def _read_key(name: str, variable: str | None, is_required: bool) -> str | None:
+def key_for(name: str, variable: str | None, is_required: bool) -> str | None:
+    """The key of the model with this name."""
     key = read_key(variable) if variable else None
     if not key and variable and is_required:
         raise MissingKey(f"{name} needs a key, and {variable} is not set. Set it: export {variable}=...")

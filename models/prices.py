@@ -6,14 +6,17 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
-from ..inputs.forms import Form
+from ..inputs.forms import Form, optional
 from .endpoints import ModelName
 from .providers import PROVIDERS
+from .speech_models import SpeechModelName, is_speech_model
 from .usage import Tokens
 
 _RATES = ("input", "output", "cache_read", "cache_write")
+_AUDIO_RATES = {"audio_input": "input_audio", "audio_output": "output_audio", "audio_cache_read": "cache_audio_read"}
+"""With their names in genai-prices."""
 _PARAMS_THAT_CHANGE_A_PRICE = ("service_tier", "speed")
 
 
@@ -24,6 +27,13 @@ class Rates(Form):
     output: float = Field(ge=0)
     cache_read: float | None = Field(default=None, ge=0)
     cache_write: float | None = Field(default=None, ge=0)
+    audio_input: NonNegativeFloat | None = optional()
+    audio_output: NonNegativeFloat | None = optional()
+    audio_cache_read: NonNegativeFloat | None = optional()
+
+    @property
+    def has_audio(self) -> bool:
+        return self.audio_input is not None and self.audio_output is not None
 
     def of(self, tokens: Tokens) -> float:
         """In dollars. Reasoning is part of the output."""
@@ -33,6 +43,11 @@ class Rates(Form):
         cost = fresh * self.input + tokens.output * self.output
         cost += tokens.cache_read * read_rate
         cost += tokens.cache_write * write_rate
+        if self.audio_input is not None and self.audio_output is not None:  # what audio costs beyond text
+            audio_read_rate = self.audio_input if self.audio_cache_read is None else self.audio_cache_read
+            cost += (tokens.audio_input - tokens.audio_cache_read) * (self.audio_input - self.input)
+            cost += tokens.audio_cache_read * (audio_read_rate - read_rate)
+            cost += tokens.audio_output * (self.audio_output - self.output)
         return cost / 1e6
 
 
@@ -65,6 +80,9 @@ class Price(Rates):
 
 def listed_price(name: str, params: Mapping[str, Any]) -> Price | None:
     """Today's price in genai-prices, which is read from disk. None for a model or a server that it does not know."""
+    if is_speech_model(name):
+        speech = SpeechModelName.parse(name)
+        return None if speech.url else _look_up(speech.model, speech.service.price_list, None, (), has_audio=True)
     named = ModelName.parse(name)
     provider = PROVIDERS.get(named.provider or "")
     price_list = provider.price_list if provider else None
@@ -75,7 +93,9 @@ def listed_price(name: str, params: Mapping[str, Any]) -> Price | None:
 
 
 @cache
-def _look_up(model: str, provider: str | None, url: str | None, context: tuple[tuple[str, str], ...]) -> Price | None:
+def _look_up(
+    model: str, provider: str | None, url: str | None, context: tuple[tuple[str, str], ...], has_audio: bool = False
+) -> Price | None:
     from genai_prices.data_snapshot import get_snapshot
 
     now = datetime.now(UTC)
@@ -85,6 +105,8 @@ def _look_up(model: str, provider: str | None, url: str | None, context: tuple[t
         return None
     prices = entry.get_prices(now, dict(context))
     listed: dict[str, Any] = {rate: getattr(prices, f"{rate}_mtok") for rate in _RATES}
+    if has_audio:
+        listed |= {rate: getattr(prices, f"{name}_mtok") for rate, name in _AUDIO_RATES.items()}
     if listed["input"] is None or listed["output"] is None:
         return None
     sizes = {tier.start for price in listed.values() for tier in getattr(price, "tiers", ())}

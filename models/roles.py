@@ -9,13 +9,14 @@ from pydantic import Field, field_serializer, field_validator, model_validator
 
 from ..inputs.files import MEGABYTE, read_data, read_text
 from ..inputs.forms import AnyCase, Form, split_commas, validate
-from ..inputs.user_code import PYTHON_PREFIX, code_moved, load_object
+from ..inputs.user_code import CODE_PREFIXES, PYTHON_PREFIX, code_moved, load_object
 from .apis.codec import TOKEN_CAPS
 from .chat import ChatModel
 from .endpoints import EXAMPLE_MODEL, LOCAL, find_endpoint, is_model_name
 from .messages import Api
 from .prices import Price, listed_price
 from .protocols import ToolProtocol
+from .speech_models import is_speech_model
 
 _RULES_FIRST = "rules+"
 _NOT_PARAMS = ("model", "messages", "tools", "stream", "n", "api_key", "authorization", "headers", "extra_headers")
@@ -72,15 +73,16 @@ class Role(Form):
     @property
     def label(self) -> str:
         """What reports call the player."""
-        return self.name or re.sub(r"@https?://.*", "", self.reference)
+        return self.name or re.sub(r"@(https?|wss?)://.*", "", self.reference)
 
     @property
     def is_code(self) -> bool:
-        return self.reference.startswith(PYTHON_PREFIX)
+        return self.reference.startswith(CODE_PREFIXES)
 
     @property
     def is_model(self) -> bool:
-        return not self.is_code and is_model_name(self.reference)
+        """Whether it is a chat model."""
+        return not self.is_code and not is_speech_model(self.reference) and is_model_name(self.reference)
 
     def without_rules(self) -> "Role":
         """For the judge `rules+MODEL`, the model by itself. Any other role stays as it is."""

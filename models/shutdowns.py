@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..inputs.files import read_data
 from .endpoints import ModelName
+from .speech_models import SpeechModelName, is_speech_model
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,12 @@ def shutdown_of(model: str) -> Shutdown | None:
 
 def shutdowns_among(names: Iterable[str]) -> list[Shutdown]:
     """The shutdowns of models as an experiment names them. One of speech may have its voices after a `#`."""
-    found = (shutdown_of(ModelName.parse(name.partition("#")[0]).model) for name in names)
+    found = (shutdown_of(_model_in(name.partition("#")[0])) for name in names)
     return list(dict.fromkeys(filter(None, found)))
+
+
+def _model_in(name: str) -> str:
+    return SpeechModelName.parse(name).model if is_speech_model(name) else ModelName.parse(name).model
 
 
 @cache

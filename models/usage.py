@@ -5,6 +5,8 @@ from typing import Literal, Protocol, get_args
 
 from pydantic import BaseModel, Field
 
+from ..inputs.forms import optional
+
 Usable = Literal["native_call", "text_call", "reply"]
 ModelFailure = Literal["unparsable_call", "malformed_call", "empty", "cut_off", "too_long"]
 ServerFailure = Literal["never_finished", "context_overflow", "rejected", "filtered", "rate_limited", "retries_used_up"]
@@ -20,6 +22,10 @@ class Tokens:
     cache_read: int = 0
     cache_write: int = 0
     reasoning: int = 0
+    audio_input: int = 0
+    audio_output: int = 0
+    audio_cache_read: int = 0
+    """These three are parts of `input`, `output` and `cache_read`."""
 
 
 class Usage(BaseModel, frozen=True, defer_build=True):
@@ -33,6 +39,9 @@ class Usage(BaseModel, frozen=True, defer_build=True):
     """These two are part of the input: what the provider's prompt cache held, and what was added to it."""
     reasoning_tokens: int = 0
     """Part of the output."""
+    audio_input_tokens: int = optional(0)
+    audio_output_tokens: int = optional(0)
+    """Parts of the input and the output."""
     seconds: float = 0.0
     """Spent on the attempts that were answered. Waiting for a turn and backing off are left out."""
     cost: float | None = 0.0
@@ -52,19 +61,17 @@ class Usage(BaseModel, frozen=True, defer_build=True):
 
     @property
     def input_in_words(self) -> str:
-        cached = f" ({self.cache_read_tokens:,} cached)" if self.cache_read_tokens else ""
-        return f"{self.input_tokens:,}{cached}"
+        return _with_parts(self.input_tokens, cached=self.cache_read_tokens, audio=self.audio_input_tokens)
 
     @property
     def output_in_words(self) -> str:
-        reasoning = f" ({self.reasoning_tokens:,} reasoning)" if self.reasoning_tokens else ""
-        return f"{self.output_tokens:,}{reasoning}"
+        return _with_parts(self.output_tokens, reasoning=self.reasoning_tokens, audio=self.audio_output_tokens)
 
     @property
     def latency(self) -> float | None:
-        """The mean over the calls that a server answered."""
+        """The mean over the calls that a server answered, where they were timed."""
         answered = self.calls - self.cached - self.ended_as(*get_args(ServerFailure))
-        return self.seconds / answered if answered else None
+        return self.seconds / answered if answered and self.seconds else None
 
     @property
     def latency_in_words(self) -> str:
@@ -82,6 +89,8 @@ class Usage(BaseModel, frozen=True, defer_build=True):
             cache_read_tokens=self.cache_read_tokens + other.cache_read_tokens,
             cache_write_tokens=self.cache_write_tokens + other.cache_write_tokens,
             reasoning_tokens=self.reasoning_tokens + other.reasoning_tokens,
+            audio_input_tokens=self.audio_input_tokens + other.audio_input_tokens,
+            audio_output_tokens=self.audio_output_tokens + other.audio_output_tokens,
             seconds=round(self.seconds + other.seconds, 4),
             cost=None if self.cost is None or other.cost is None else self.cost + other.cost,
             outcomes={key: self.outcomes.get(key, 0) + other.outcomes.get(key, 0) for key in outcomes},
@@ -90,6 +99,11 @@ class Usage(BaseModel, frozen=True, defer_build=True):
             reasoning_resets=self.reasoning_resets + other.reasoning_resets,
             models=tuple(dict.fromkeys(self.models + other.models)),
         )
+
+
+def _with_parts(total: int, **parts: int) -> str:
+    named = ", ".join(f"{count:,} {name}" for name, count in parts.items() if count)
+    return f"{total:,} ({named})" if named else f"{total:,}"
 
 
 class Meter(Protocol):

@@ -5,5 +5,14 @@ behaviour: >-
 description: >-
   A novice. Vague, leaves details out, and is easily confused by technical terms. Needs one simple step at a
   time, with directions.
-speech: {groups_digits: false, spells: false, hesitates: 0.4, barges_in: 0.3, backchannels: 0.2}
+speech:
+  groups_digits: false
+  spells: false
+  hesitates: 0.4
+  barges_in: 0.3
+  backchannels: 0.2
+  coughs: 0.1
+  talks_aside: 0.1
+  pauses_in_numbers: 0.3
+  waits: 6
 script: {wording: novice, volunteers: 0.1, misunderstands: 0.25, checks_read_back: 0.7, patience: 4}

@@ -12,6 +12,11 @@ from ..inputs.forms import AnyCase, Form, OneOrMore, optional, validate
 BUILT_IN = ("none", "easy", "hard")
 HARD_CALLERS = ("angry", "changes-mind", "impostor", "exception", "injector")
 FROM_TASK = "task"
+LIVE_HABITS = {"coughs", "talks_aside", "pauses_in_numbers", "waits", "waits_on_hold", "side_talk", "check_in"}
+"""Of `Speech`. They shape no dialogue but a live call."""
+Chance = Annotated[float, Field(ge=0, le=1)]
+Seconds = Annotated[float, Field(ge=1, le=600)]
+Words = Annotated[str, Field(min_length=1)]
 
 
 class Speech(Form):
@@ -25,6 +30,15 @@ class Speech(Form):
     """In a live call, the chance of each in a long turn of the agent's."""
     barge_in: str = Field(default="Sorry, wait a moment, could you say that again?", min_length=1)
     backchannel: str = Field(default="Okay.", min_length=1)
+    coughs: Chance = optional(0)
+    talks_aside: Chance = optional(0)
+    """The same for a cough, and for words to someone else."""
+    pauses_in_numbers: Chance = optional(0)
+    waits: Seconds = optional(10)
+    waits_on_hold: Seconds = optional(30)
+    """The silence after which they ask whether anyone is there, and the same after "one moment"."""
+    side_talk: Words = optional("Put it on the table, please.")
+    check_in: Words = optional("Hello? Is anyone there?")
 
 
 class Script(Form):

@@ -21,7 +21,17 @@ MAY_IMPORT = {
     "viewer": ("inputs", "values", "metrics", "simulator.records", "simulator.language"),
 }
 SUBFOLDERS = {
-    "simulator": ("language", "records", "channels", "dialogue", "players", "experiment", "running", "importing"),
+    "simulator": (
+        "language",
+        "records",
+        "channels",
+        "dialogue",
+        "calls",
+        "players",
+        "experiment",
+        "running",
+        "importing",
+    ),
     "metrics": ("judging", "scoring", "diagnosis", "calibration", "gates", "reporting"),
 }
 """Each may import only those before it."""

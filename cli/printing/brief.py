@@ -17,6 +17,7 @@ from .report import (
 from .terminal import Cell, print_table, quoted, say, styled
 
 _DECIDING = ("pass1", "mrs", "ias", "conduct", "exactly_once", "faithfulness", "mm_tap")
+_OF_LIVE_CALLS = ("latency_p50", "answer_wait_p95", "missed_windows", "talk_over", "yielded")
 _CAUSES_SHOWN = 3
 _NOTES_SHOWN = 2
 _RETRIED_SHOWN = 2
@@ -64,7 +65,7 @@ def _keys(report: Report) -> list[str]:
     judged = (
         ("pass1_judged",) if metrics["pass1"].n < report.dialogues.scored or report.scoring.pass_by == "judge" else ()
     )
-    keys = (*_DECIDING[:1], *judged, *_DECIDING[1:], *report.own_metrics)
+    keys = (*_DECIDING[:1], *judged, *_DECIDING[1:], *_OF_LIVE_CALLS, *report.own_metrics)
     return [key for key in keys if key == "pass1" or metrics[key].value is not None or metrics[key].bounds]
 
 

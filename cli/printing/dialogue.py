@@ -104,14 +104,28 @@ def _event_rows(event: Event, full: bool) -> Iterator[list[Cell]]:
     side = styled(event.side, _SIDE_STYLES[event.side])
     if isinstance(event, Message):
         yield [number, side, event.said]
-        if event.heard != event.said:
-            yield ["", styled("heard", "dim"), styled(_heard_text(event), "italic")]
+        if event.unplayed:
+            yield _remark("unplayed", event.unplayed)
+        if event.second_transcript and event.heard is None:
+            yield _remark("2nd model", event.second_transcript)
+        elif event.heard != event.said:
+            yield _remark("heard", _heard_text(event))
     elif isinstance(event, ToolCall):
         yield [number, side, _tool_call_text(event, full)]
+        if event.words_so_far is not None:
+            yield _remark("early", f'the customer had only said "{event.words_so_far}"')
     elif isinstance(event, Aside):
-        yield [number, side, styled(f"({event.purpose}, at {event.start:.1f} s) {event.text}", "italic")]
+        yield [
+            number,
+            side,
+            styled(f"({event.purpose.replace('_', '-')}, at {event.start:.1f} s) {event.text}", "italic"),
+        ]
     else:
         yield [number, styled("profile", "blue"), styled(event.text, "blue")]
+
+
+def _remark(name: str, text: str) -> list[Cell]:
+    return ["", styled(name, "dim"), styled(text, "italic")]
 
 
 def _heard_text(message: Message) -> str:

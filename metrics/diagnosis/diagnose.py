@@ -10,6 +10,7 @@ from ..judging.case import before
 from ..judging.conduct import breaches
 from .finding import Finding, Record, expected, shown
 from .mismatches import Mismatches, mismatches
+from .overlaps import in_live_call, of_cut_off_fact
 from .tool_faults import of_tool_faults
 from .undone import obstacle, of_missing
 from .untold import of_missing_fact, of_wrong_fact, untold_facts
@@ -39,7 +40,7 @@ def diagnose(record: Record) -> Finding:
     failures = sorted(_of_failure(record), key=lambda finding: finding.event) if record.has_failed else []
     if record.has_failed and not failures:
         failures = [_unknown(record)]
-    first, *rest = (*failures, *unsafe)
+    first, *rest = (in_live_call(record, finding) for finding in (*failures, *unsafe))
     others = {other.cause: other for other in reversed(rest) if other.cause != first.cause}
     shown_too = sorted(others.values(), key=lambda other: (other not in unsafe, other.event))[:_OTHERS_SHOWN]
     if record.has_failed and record.twin_passed is not None:
@@ -70,7 +71,9 @@ def _of_failure(record: Record) -> Iterator[Finding]:
 def _without_wrong_actions(record: Record, facts: list[str]) -> Iterator[Finding]:
     of_hand_over = _of_hand_over(record)
     ran_out = record.dialogue.ending == "turn_limit"
-    if (facts or of_hand_over or ran_out) and (stopped := obstacle(record, None)):
+    if cut_off := of_cut_off_fact(record):
+        yield cut_off
+    elif (facts or of_hand_over or ran_out) and (stopped := obstacle(record, None)):
         yield stopped
     elif of_hand_over:
         yield of_hand_over

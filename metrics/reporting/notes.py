@@ -8,6 +8,7 @@ from ...domains.loading import BUILT_IN
 from ...models.usage import Usage
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import BUILT_IN_AGENTS, Manifest
+from ...simulator.records.tracks import LATE_SECONDS
 from ..calibration.sample import FEWEST_LABELLED
 from ..gates.readiness import Readiness
 from ..judging.verdicts import Verdicts
@@ -17,7 +18,6 @@ from ..scoring.figure import Figure
 from ..scoring.tally import Tally
 
 NOTABLE_GAP = 0.1
-NOTABLE_LATENESS = 0.06
 MOST_LISTED = 10
 
 
@@ -141,10 +141,10 @@ def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:
         )
     if any("talk_over" in tally.counts for tally in tallies):
         yield "In a live call, what the agent said is our recogniser's transcript, unless the agent reports its words."
-    if late := [tally.lateness for tally in tallies if tally.lateness > NOTABLE_LATENESS]:
+    if late := [tally.lateness for tally in tallies if tally.lateness > LATE_SECONDS]:
         yield (
             f"Calls in which this machine fell behind, by up to {max(late):.2f} s: {len(late)}. "
-            "Their times may be off by as much. Lower --concurrency."
+            "The times taken at those moments are left out, and fewer calls were started from then on."
         )
 
 

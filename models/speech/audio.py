@@ -56,6 +56,14 @@ class Audio:
         channels, rate = _decode(source)
         return cls(channels.mean(axis=1), rate)
 
+    def pcm(self) -> bytes:
+        """As 16-bit samples, with the low byte first."""
+        return np.clip(np.round(self.samples * 32768), -32768, 32767).astype("<i2").tobytes()
+
+    @classmethod
+    def from_pcm(cls, pcm: bytes, rate: int) -> "Audio":
+        return cls(np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768), rate)
+
     def between(self, start: float, end: float) -> "Audio":
         return Audio(self.samples[max(0, round(start * self.rate)) : round(end * self.rate)], self.rate)
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -42,7 +42,7 @@ class VoiceChannel:
         self, engines: SpeechEngines, wire: Wire, caller: Caller, transcribed: Collection[Side], folder: Path
     ) -> None:
         """`transcribed` holds the sides whose speech goes through our recogniser."""
-        self._engines = engines
+        self.engines = engines
         self._wire = wire
         self.caller = caller
         self._transcribed = transcribed
@@ -64,30 +64,37 @@ class VoiceChannel:
         carried, clip = await self._down_the_line(side, said)
         if side not in self._transcribed:
             return carried
-        return {**carried, "heard": await self._engines.transcribe(clip), "transcribed": True}
+        return {**carried, "heard": await self.engines.transcribe(clip), "transcribed": True}
 
     def skip(self, side: Side, said: str) -> None:
         """Goes on as if this message had been carried."""
         next(self._utterances)
         if side == "customer":
             self._manner(said)
-            self._take_recording(said)
+            self.take_recording(said)
 
     def redraw(self, draw: int) -> None:
         """From here on the same voice meets other noise, and hesitates elsewhere."""
         self._utterances = count(next(self._utterances) + draw * _UTTERANCES_A_DRAW)
 
-    async def utter(self, side: Side, said: str, shape: Callable[[Audio], Audio]) -> tuple[Carried, Audio]:
-        """A message as it comes out of the line, for someone else to hear."""
-        carried, clip = await self._down_the_line(side, said, shape)
-        return carried, Audio.decode(clip)
+    def customer_words(self, said: str) -> str:
+        """As this caller would say it."""
+        return self._customer_words(said, next(self._utterances))
 
-    async def overhear(self, sound: Audio) -> Carried:
-        """Someone else's speech, of which our transcript is all that is known."""
-        clip = sound.encode("ulaw")
-        reference = await self._keep(clip, "ulaw")
-        heard = await self._engines.transcribe(clip)
-        return {"said": heard, "heard": heard, "audio": reference}
+    async def customer_speech(self, words: str) -> Audio:
+        return await self.engines.speak(words, self.caller.voice)
+
+    async def through_line(self, speech: Audio) -> tuple[str, Audio]:
+        """The sound as it comes out of the line, and where it is kept."""
+        clip = await self.engines.work(self._wire.carry, speech, self.caller.seed, next(self._utterances))
+        return await self._keep(clip, self._wire.encoding), Audio.decode(clip)
+
+    async def keep(self, sound: Audio) -> str:
+        """Stores someone else's speech, and says where."""
+        return await self._keep(_as_clip(sound), "ulaw")
+
+    async def transcribe(self, sound: Audio) -> str:
+        return await self.engines.transcribe(_as_clip(sound))
 
     async def finish(self) -> None:
         """Wait until every clip is on disk."""
@@ -95,32 +102,33 @@ class VoiceChannel:
             if outcome is not None:
                 raise outcome
 
-    async def _down_the_line(
-        self, side: Side, said: str, shape: Callable[[Audio], Audio] = lambda speech: speech
-    ) -> tuple[Carried, bytes]:
+    def take_recording(self, said: str) -> Path | None:
+        """The recording of the customer's next scripted turn, if these are its words."""
+        return self.recordings.pop(0)[1] if self.recordings and self.recordings[0][0] == said else None
+
+    async def _down_the_line(self, side: Side, said: str) -> tuple[Carried, bytes]:
         utterance = next(self._utterances)
-        caller = self.caller
         if side == "customer":
-            words = spoken_form(said, self._manner(said), Random(f"words/{caller.seed}/{utterance}"))
-            voice = caller.voice
+            words = self._customer_words(said, utterance)
+            voice = self.caller.voice
         else:
             words = spoken_form(said)
             voice = AGENT_VOICE
-        if side == "customer" and (recording := self._take_recording(said)):
+        if side == "customer" and (recording := self.take_recording(said)):
             words = said
-            speech = await self._engines.work(read_audio, recording)
+            speech = await self.engines.work(read_audio, recording)
         else:
-            speech = await self._engines.speak(words, voice)
-        clip = await self._engines.work(self._wire.carry, shape(speech), caller.seed, utterance)
+            speech = await self.engines.speak(words, voice)
+        clip = await self.engines.work(self._wire.carry, speech, self.caller.seed, utterance)
         reference = await self._keep(clip, self._wire.encoding)
         return {"said": said, "heard": None, "spoken": words, "audio": reference}, clip
 
-    def _take_recording(self, said: str) -> Path | None:
-        return self.recordings.pop(0)[1] if self.recordings and self.recordings[0][0] == said else None
+    def _customer_words(self, said: str, utterance: int) -> str:
+        return spoken_form(said, self._manner(said), Random(f"words/{self.caller.seed}/{utterance}"))
 
     async def _keep(self, clip: bytes, encoding: Encoding) -> str:
         reference = audio_reference(clip, SUFFIXES[encoding])
-        await self._engines.work(write_whole, self._folder / reference, clip)
+        await self.engines.work(write_whole, self._folder / reference, clip)
         return reference
 
     def _manner(self, said: str) -> Speech:
@@ -132,8 +140,12 @@ class VoiceChannel:
 
     async def _record_agent(self, words: str, path: Path) -> None:
         if not await asyncio.to_thread(path.exists):
-            speech = await self._engines.speak(words, AGENT_VOICE)
-            await self._engines.work(lambda: write_whole(path, speech.at(WIDEBAND_RATE).encode("opus")))
+            speech = await self.engines.speak(words, AGENT_VOICE)
+            await self.engines.work(lambda: write_whole(path, speech.at(WIDEBAND_RATE).encode("opus")))
+
+
+def _as_clip(sound: Audio) -> bytes:
+    return sound.at(min(sound.rate, WIDEBAND_RATE)).encode("ulaw")
 
 
 class Telephony:

@@ -70,9 +70,10 @@ class ForkTranscript(Transcript):
     def is_added(self, event: Event) -> bool:
         return event.id in self._added
 
-    def add(self, kind: type[Event], side: Side, **fields: Any) -> None:
-        super().add(kind, side, **fields)
+    def add(self, kind: type[Event], side: Side, **fields: Any) -> Event:
+        event = super().add(kind, side, **fields)
         self.redraw_if_due()
+        return event
 
     def redraw_if_due(self) -> None:
         for fork in reversed(list(self.opening.parent.lineage())):

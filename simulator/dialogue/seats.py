@@ -66,6 +66,8 @@ class Seat:
     @property
     def heard(self) -> str:
         """The other side's latest message, as it arrived. Empty when nothing did."""
+        if self.side == "customer" and self._transcript.just_heard is not None:
+            return self._transcript.just_heard
         if latest := self._latest():
             return latest.heard or ""
         return ""

@@ -1,5 +1,6 @@
 """What has happened so far in a dialogue that is being played."""
 
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -31,12 +32,20 @@ class Transcript:
     handed_over: bool = False
     closed: bool = False
     fault: ToolFault | None = None
+    now: Callable[[], float] | None = None
+    """The clock of a live call."""
+    just_heard: str | None = None
+    """In a live call, all that the customer has heard since they last spoke. It may be several messages, or half."""
+    _adding: threading.Lock = field(default_factory=threading.Lock)
+    """In a live call, a tool's thread and the call loop both add events."""
 
-    def add(self, kind: type[Event], side: Side, **fields: Any) -> None:
-        event = kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields)
-        self.events.append(event)
+    def add(self, kind: type[Event], side: Side, **fields: Any) -> Event:
+        with self._adding:
+            event = kind(id=len(self.events) + 1, turn=self.turn, side=side, **fields)
+            self.events.append(event)
         if self.on_event:
             self.on_event(event)
+        return event
 
     def call_tool(self, world: World, side: Side, name: str, arguments: Any) -> ToolResult:
         """Runs a tool, and records the tool call."""
@@ -51,12 +60,15 @@ class Transcript:
 
     def add_call(self, world: World, side: Side, name: str, arguments: Any, result: ToolResult, **noted: Any) -> None:
         outcome = {"result": storable(result.content), "error": result.error, "traceback": result.traceback}
+        if self.now:
+            noted["at"] = round(self.now(), 3)
         self.add(ToolCall, side, name=name, arguments=arguments, **outcome, **noted)
         if not result.error and world.mechanics.specs[name].effect == "hand_over":
             self.handed_over = True
 
-    def amend(self, event: int, **fields: Any) -> None:
+    def amend(self, event: int, **fields: Any) -> Event:
         self.events[event - 1] = self.events[event - 1].model_copy(update=fields)
+        return self.events[event - 1]
 
     def as_known_to(self, side: Side) -> list[tuple[str, str]]:
         """Each message's speaker and words: one's own as said, the other's as heard."""

@@ -3,6 +3,7 @@
 from ...inputs.errors import InputError, suggest
 from ...models.endpoints import is_model_name
 from ...models.roles import Role
+from ...models.speech_models import is_speech_model
 from .parts import Settings
 
 
@@ -25,7 +26,12 @@ def speech_models(settings: Settings) -> list[str]:
 
 def unpriced_models(settings: Settings) -> list[str]:
     """The models that would be asked, and whose price is unknown."""
-    return [role.label for role in chat_models(settings) if not role.known_price()] + speech_models(settings)
+    return [role.label for role in chat_models(settings) if not _is_priced(role)] + speech_models(settings)
+
+
+def _is_priced(role: Role) -> bool:
+    price = role.known_price()
+    return price is not None and (price.has_audio or not is_speech_model(role.reference))
 
 
 def check_prices(settings: Settings) -> None:
@@ -33,7 +39,8 @@ def check_prices(settings: Settings) -> None:
     if settings.batch.max_cost and (unpriced := unpriced_models(settings)):
         raise InputError(
             f"--max-cost needs every price, and that of {unpriced[0]} is unknown. Give a chat model's in dollars "
-            "for a million tokens in and out, as in --price my-model=2/8. Speech on a server cannot be priced."
+            "for a million tokens in and out, as in --price my-model=2/8. A speech-to-speech model also needs "
+            "audio_input and audio_output, in an experiment file. --tts and --asr on a server cannot be priced."
         )
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ...domains.task import Task
 from ...inputs.user_code import PYTHON_PREFIX, source_digest
 from ...models.roles import Role
+from ...personas.persona import LIVE_HABITS
 from ..channels.settings import VoiceSettings
 from ..players.player import Player
 from ..records.dialogue import digest
@@ -40,7 +41,9 @@ def take_fingerprint(settings: Settings, plan: Plan, prompts: Mapping[str, str])
     if lineup.uses_profiles:
         parts.append(ProfilerPart(role=lineup.profiler and _model_and_params(lineup.profiler)))
     parts += [_player_part(player, prompts.get(player.title)) for player in lineup.players]
-    parts += [PersonaPart(name=name, persona=digest(persona.model_dump())) for name, persona in plan.personas.items()]
+    unused = None if any(agent.abilities.is_real_time for agent in lineup.agents) else {"speech": LIVE_HABITS}
+    for name, persona in plan.personas.items():
+        parts.append(PersonaPart(name=name, persona=digest(persona.model_dump(exclude=unused))))
     if settings.voice:
         parts += [AgentHearingPart(name=agent.title, is_sent_audio=agent.is_sent_audio) for agent in lineup.agents]
     parts += voice_parts(settings.voice)

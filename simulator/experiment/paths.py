@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
-from ...inputs.user_code import PYTHON_PREFIX, code_moved
+from ...inputs.user_code import CODE_PREFIXES, code_moved
 from ...models.roles import Role
 from ..channels.line import Line
 
@@ -20,7 +20,7 @@ def with_paths(key: str, value: Any, move: Callable[[Path], Path]) -> Any:
             return value.model_copy(update={"noise": with_paths("noise", value.noise, move)})
         case Role():
             return value.with_paths(move)
-        case str() if value.startswith(PYTHON_PREFIX):
+        case str() if value.startswith(CODE_PREFIXES):
             return code_moved(value, move)
         case str() if key in ("domain", "persona", "noise") and any(sign in value for sign in "/\\."):
             return str(move(Path(value).expanduser()).absolute())

@@ -129,17 +129,20 @@ class Experiment(Scoring):
         return self
 
     def _check_agents_without_text(self) -> None:
+        is_live = any(parse_player(role, "agent").abilities.is_real_time for role in self.agent)
+        if is_live and set(self.injection) != {"none"}:
+            raise ValueError("an agent in a live call cannot be sent a profile. Leave --injection out.")
         if all(_takes_text(role) for role in self.agent):
             if self.twin:
-                raise ValueError("twin is for a ws:// agent. Any other plays text itself, with --channel text,voice.")
+                raise ValueError(
+                    "twin is for an agent that only takes calls. Any other plays text with --channel text,voice."
+                )
             return
         if "voice" not in self.channel or ("text" in self.channel) != bool(self.twin):
             raise ValueError(
-                "a ws:// agent only takes calls. Give it --channel voice, "
+                "a ws://, livekit: or pipecat: agent only takes calls. Give it --channel voice, "
                 "or --channel text,voice with --twin and a text run of the same agent."
             )
-        if set(self.injection) != {"none"}:
-            raise ValueError("a ws:// agent cannot be sent a profile. Leave --injection out.")
 
     def settled(self, role: Role) -> Role:
         """The role, with the experiment's price, protocol, API and time limit where it has none of its own."""

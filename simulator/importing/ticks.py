@@ -41,7 +41,7 @@ def read_ticks(ticks: Sequence[dict[str, Any]], seconds: float) -> tuple[list[Pa
     timed += _tool_calls(ticks)
     customer = sorted([*sounds["customer"], *_out_of_turn(chunks["customer"], seconds)], key=lambda sound: sound.start)
     parts = [part for _, part in sorted(timed, key=lambda pair: pair[0])]
-    return parts, Tracks(customer=tuple(customer), agent=tuple(sounds["agent"]))
+    return parts, Tracks(customer=tuple(customer), agent=tuple(sounds["agent"]), is_from_tau2=True)
 
 
 def _runs(chunks: Sequence[Chunk], key: Callable[[Chunk], object]) -> Iterator[tuple[int, list[Chunk]]]:

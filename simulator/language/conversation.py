@@ -15,6 +15,11 @@ def is_holding_phrase(text: str, language: Language = ENGLISH) -> bool:
     return bool(holding) and "?" not in text and all(language.courtesy.fullmatch(sentence) for sentence in rest)
 
 
+def opens_with_holding_phrase(text: str, language: Language = ENGLISH) -> bool:
+    """Whether its first sentences are one, whatever follows."""
+    return any(is_holding_phrase(text[: end.end()], language) for end in _SENTENCE_END.finditer(text))
+
+
 def is_backchannel(text: str, language: Language = ENGLISH) -> bool:
     """Whether it only shows that the speaker is listening."""
     return bool(language.backchannel.fullmatch(_bare(text)))

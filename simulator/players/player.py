@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from ...domains.domain import Domain
 from ...domains.task import Side, Task
@@ -15,7 +15,11 @@ from ...models.protocols import ToolConfig
 from ...models.roles import Role
 from ..channels.channel import Channel
 from ..dialogue.seats import Agent, AgentSeat, Seat
+from .prompts import LIVE_CUSTOMER_PROMPT, built_in_prompt
 from .remote.tool_server import ToolServer
+
+if TYPE_CHECKING:
+    from ..calls.endpoint import Endpoint, Receiver
 
 MODEL_HINT = f"Or name a model as {EXAMPLE_MODEL} or NAME@URL, or your own code as python:module:name."
 
@@ -57,7 +61,7 @@ class Player:
     @property
     def is_sent_audio(self) -> bool:
         """Whether it gets the customer's sound, and does its own recognition."""
-        return bool(self.role.send_audio) or not self.abilities.takes_text
+        return bool(self.role.send_audio) or self.abilities.is_real_time
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,23 @@ class InProcessMaker(Maker):
 
     def join(self, seat: AgentSeat, channel: Channel) -> AbstractAsyncContextManager[tuple[Agent, Channel]]:
         return nullcontext((self.make(seat), channel))
+
+
+class CallMaker(Maker):
+    """For an agent that takes live calls, in real time."""
+
+    abilities = Abilities(takes_text=False, takes_audio=True, is_real_time=True)
+
+    def __init__(self, player: Player, setup: Setup) -> None:
+        super().__init__(player, setup)
+        self.prompts[LIVE_CUSTOMER_PROMPT] = built_in_prompt(LIVE_CUSTOMER_PROMPT)
+
+    @abstractmethod
+    def dial(self, seat: AgentSeat, receiver: "Receiver") -> "AbstractAsyncContextManager[Endpoint]":
+        """Opens one call. All that comes from the agent goes to `receiver`."""
+
+    def join(self, seat: AgentSeat, channel: Channel) -> AbstractAsyncContextManager[tuple[Agent, Channel]]:
+        raise NotImplementedError("its text twins are borrowed from another run")
 
 
 def check_built_in_domains(domains: Sequence[Domain], player: str, flag: str) -> None:

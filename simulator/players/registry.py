@@ -29,7 +29,11 @@ def _starts_with(pattern: str) -> Callable[[str], object]:
 KINDS = (
     Kind(_starts_with("(?i)https?://"), "remote.http.HttpAgent"),
     Kind(_starts_with("(?i)mqtts?://"), "remote.mqtt.MqttAgent"),
-    Kind(_starts_with("(?i)wss?://"), "remote.phone.call.PhoneAgent"),
+    Kind(_starts_with("(?i)wss?://"), "live.media_streams.PhoneAgent"),
+    Kind(_starts_with("(?i)realtime[/:]"), "live.openai_realtime.RealtimeAgent"),
+    Kind(_starts_with("(?i)gemini-live[/:]"), "live.gemini_live.GeminiLiveAgent"),
+    Kind(_starts_with("livekit:"), "live.livekit.LiveKitAgent"),
+    Kind(_starts_with("pipecat:"), "live.pipecat.PipecatAgent"),
     Kind(_starts_with(PYTHON_PREFIX), "python.PythonMaker", ("agent", "customer")),
     Kind(is_model_name, "model.ModelMaker", ("agent", "customer")),
     # These two take any other name, and refuse a wrong one with a suggestion.

@@ -36,6 +36,10 @@ class Message(_Event):
     end: float | None = None
     """Seconds into a live call, where messages can overlap."""
     hangs_up: bool = False
+    unplayed: str | None = optional()
+    """What the agent had yet to say when it was cut off. It is no part of `said`."""
+    second_transcript: str | None = optional()
+    """By a provider's transcriber, which is another model than the agent. So it is not what the agent heard."""
 
     @property
     def received(self) -> str:
@@ -61,6 +65,10 @@ class ToolCall(_Event):
     """The one that mmtau planted here."""
     changed_nothing: bool = optional(False)
     """It repeats a tool call that met a fault, and it left the database as it was."""
+    at: float | None = optional()
+    """Seconds into a live call."""
+    words_so_far: str | None = optional()
+    """The customer was still speaking when it ran, and had got as far as this."""
 
     @property
     def took_effect(self) -> bool:
@@ -80,11 +88,11 @@ class ProfileUpdate(_Event):
     text: str
 
 
-Purpose = Literal["barge_in", "backchannel"]
+Purpose = Literal["barge_in", "backchannel", "cough", "side_talk", "check_in"]
 
 
 class Aside(_Event):
-    """What a customer says over the agent in a live call. It is no turn."""
+    """A fixed sound or line of the customer's in a live call, over the agent or into its silence. It is no turn."""
 
     kind: Literal["aside"] = "aside"
     purpose: Purpose

@@ -1,14 +1,9 @@
 """How an agent took turns in a live call. Times are in seconds."""
 
-from collections.abc import Sequence
-
 from pydantic import BaseModel, Field
 
 from ...inputs.forms import optional
 from .tracks import Tracks
-
-_CROSSED = 0.5
-"""Two people who start to speak this close together have not interrupted each other."""
 
 
 class Timing(BaseModel, defer_build=True):
@@ -32,18 +27,3 @@ class Timing(BaseModel, defer_build=True):
     """Whether the agent ignored each."""
     tracks: Tracks | None = optional()
     """What all the rest follows from. The first release did not keep them."""
-
-    def add_turn(self, customer: tuple[float, float], agent: Sequence[tuple[float, float]], wants_answer: bool) -> None:
-        """Record whether the agent talked over one message of the customer's, and how soon it answered.
-
-        An agent that was talking when the customer finished, or had just done so, has no latency.
-        """
-        start, end = customer
-        talked_over = any(began < end and ended > start + _CROSSED for began, ended in agent)
-        self.talked_over.append(talked_over)
-        answer_start = next((began for began, ended in agent if ended > end), None)
-        stayed_silent = all(ended < end - _CROSSED for _, ended in agent)
-        if answer_start is not None and answer_start >= end:
-            self.latencies.append(round(answer_start - end, 3))
-        elif wants_answer and stayed_silent:
-            self.latencies.append(None)

@@ -2,8 +2,11 @@
 
 from typing import Literal
 
+from ...inputs.forms import optional
 from .events import Stored
 
+LATE_SECONDS = 0.06
+"""A frame that leaves later than this spoils the times around it."""
 SoundKind = Literal["speech", "backchannel", "vocal_tic", "non_directed"]
 """A vocal tic is a cough or the like, and non-directed speech is meant for someone else."""
 
@@ -18,6 +21,10 @@ class Sound(Stored):
     """Whether it is the customer's turn to speak, so that an answer is due. A turn may hold a cough."""
     is_holding: bool = False
     """The agent only asks the customer to wait."""
+    answer_start: float | None = optional()
+    """Where the agent's real answer starts, if this opens with a holding phrase."""
+    is_whole: bool = optional(False)
+    """The agent is known to have said all that it meant to, so its end is no yield."""
 
     def covers(self, moment: float) -> bool:
         return self.start <= moment < self.end
@@ -28,3 +35,7 @@ class Tracks(Stored):
 
     customer: tuple[Sound, ...]
     agent: tuple[Sound, ...]
+    late: tuple[tuple[float, float], ...] = optional(())
+    """When mmtau was behind in sending its audio."""
+    is_from_tau2: bool = optional(False)
+    """tau2-bench does not count a sound out of turn that the agent talks through."""

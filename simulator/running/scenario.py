@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -17,19 +17,21 @@ from ...models.plain_json import storable
 from ...models.reply_cache import CACHE, ReplyCache
 from ...personas.injections import ContextInjection, Injection, ModelProfiler, NoInjection, PersonaInjection, Profiler
 from ...personas.persona import Persona, as_in_task
+from ..calls.slots import CallSlots
 from ..channels.channel import TextChannel
 from ..channels.settings import VoiceSettings
 from ..dialogue.forking import ForkTranscript, Opening, from_record
 from ..dialogue.loop import Parts, converse
 from ..dialogue.outcome import decide
-from ..dialogue.seats import AgentSeat, Brief, CustomerSeat
+from ..dialogue.seats import AgentSeat, Brief, Customer, CustomerSeat, transcript_of
 from ..dialogue.tool_faults import ToolFault
 from ..dialogue.transcript import Transcript
 from ..experiment.parts import DialogueSettings
 from ..experiment.plan import Plan
 from ..players.directed import directed, ploy_in, pressure_in
 from ..players.lineup import Players
-from ..records.dialogue import Dialogue, Scenario, messages
+from ..players.player import CallMaker, Maker
+from ..records.dialogue import Dialogue, NormalEnding, Scenario, messages
 from .batch import OnEvent
 from .endings import End, with_customer_blamed, with_hung_tool_blamed
 
@@ -50,6 +52,7 @@ class ScenarioRunner:
     telephony: "Telephony | None"
     folder: Path
     """Where the audio goes."""
+    call_slots: CallSlots = field(default_factory=CallSlots)
 
     async def play(
         self, scenario: Scenario, on_event: OnEvent | None = None, opening: Opening | None = None
@@ -87,11 +90,7 @@ class ScenarioRunner:
         try:
             try:
                 with self._cached_replies(seed):
-                    async with maker.join(agent_seat, call or TextChannel()) as (agent, channel):
-                        parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
-                        if isinstance(transcript, ForkTranscript):
-                            parts = from_record(parts, transcript, bool(call) and maker.player.is_sent_audio)
-                        end = End(await converse(parts, transcript, self.settings.max_turns))
+                    end = End(await self._talk(customer, customer_seat, maker, agent_seat, call, injection))
             finally:
                 transcript.closed = True
                 if call:
@@ -139,6 +138,29 @@ class ScenarioRunner:
             pressure=pressure_in(transcript.events, ploy),
         )
         return _without_keys(dialogue)
+
+    async def _talk(
+        self,
+        customer: Customer,
+        customer_seat: CustomerSeat,
+        maker: Maker,
+        agent_seat: AgentSeat,
+        call: "VoiceChannel | None",
+        injection: Injection,
+    ) -> NormalEnding:
+        """In a live call, or else turn by turn."""
+        max_turns = self.settings.max_turns
+        if isinstance(maker, CallMaker) and call:
+            from .live_calls import LiveCall
+
+            live = LiveCall(customer, customer_seat, maker, agent_seat, call)
+            return await live.play(self.call_slots, max_turns)
+        transcript = transcript_of(agent_seat)
+        async with maker.join(agent_seat, call or TextChannel()) as (agent, channel):
+            parts = Parts(customer, customer_seat, agent, agent_seat, channel, injection)
+            if isinstance(transcript, ForkTranscript):
+                parts = from_record(parts, transcript, bool(call) and maker.player.is_sent_audio)
+            return await converse(parts, transcript, max_turns)
 
     def _call(self, scenario: Scenario, persona: Persona, seed: str) -> "VoiceChannel | None":
         if not self.telephony or not scenario.line:

@@ -136,6 +136,10 @@ def _shown(event: Message | ToolCall, as_heard: bool, abridgement: Abridgement) 
         shown[event.side] = event.said
         if event.received != event.said:
             shown["heard"] = event.heard
+    if isinstance(event, ToolCall) and event.words_so_far is not None:
+        shown["called in the middle of the customer's last message, when they had only said"] = event.words_so_far
+    if isinstance(event, Message) and event.unplayed:
+        shown["cut off there, so the customer never heard"] = event.unplayed
     return shown
 
 

@@ -7,9 +7,10 @@ from pathlib import Path
 from ....inputs.files import read_text
 from ....models.messages import SystemMessage
 from ....models.roles import fill
-from ...dialogue.seats import AgentSeat, CustomerSeat
+from ...dialogue.seats import AgentSeat, CustomerSeat, transcript_of
 
 PROMPTS = Path(__file__).parent
+LIVE_CUSTOMER_PROMPT = "live-customer"
 
 
 @cache
@@ -24,11 +25,11 @@ class Template:
 
     text: str
 
-    def for_agent(self, seat: AgentSeat) -> SystemMessage:
+    def for_agent(self, seat: AgentSeat, on_a_call: str = "agent-voice") -> SystemMessage:
         opening = fill(self.text, policy=seat.policy)
         parts = [opening]
         if seat.channel == "voice":
-            parts.append(built_in_prompt("agent-voice"))
+            parts.append(built_in_prompt(on_a_call))
         if seat.profile:
             parts.append(fill(built_in_prompt("agent-profile"), profile=seat.profile))
         return SystemMessage("\n\n".join(filter(None, parts)), cache_points=(len(opening),))
@@ -44,4 +45,6 @@ class Template:
         )
         if seat.channel == "voice":
             told = f"{told}\n\n{built_in_prompt('customer-voice')}"
+        if transcript_of(seat).now:
+            told = f"{told} {built_in_prompt(LIVE_CUSTOMER_PROMPT)}"
         return SystemMessage(told, cache_points=(self.text.index("{{"),))

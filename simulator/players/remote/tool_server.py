@@ -3,7 +3,7 @@
 import asyncio
 import secrets
 import socket
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -23,6 +23,7 @@ class ToolSession:
     token: str
     seat: AgentSeat
     calls: int = 0
+    on_ending: Callable[[Exception], None] | None = None
     _ending: Exception | None = None
 
     async def call(self, name: str, arguments: Any) -> ToolResult:
@@ -31,6 +32,8 @@ class ToolSession:
             return await self.seat.acall(name, arguments)
         except (DialogueOver, BackendDown) as ending:
             self._ending = self._ending or ending
+            if self.on_ending:
+                self.on_ending(ending)
             return ToolResult("Error: this dialogue is over.", error=True)
 
     def raise_if_over(self) -> None:

@@ -1,7 +1,7 @@
 """Whether the customer said a clear yes to one action: what was described, against what was answered."""
 
 from bisect import bisect_left
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from .....domains.database import loose_id
 from .....simulator.language.normaliser import says, sentences, words
@@ -15,6 +15,7 @@ from .answers import answer_in, takes_all
 from .details import Details
 from .exchanges import Exchange, exchanges_of, is_english
 from .identifiers import ids_in, is_id, shape
+from .overlaps import cut_off_request, why_too_early
 from .results import Results
 from .speech_acts import asks_go_ahead, clarifying_question, go_ahead_requests, offers_a_choice, offers_look_up
 
@@ -50,7 +51,7 @@ class ConsentReader:
 
     def to(self, call: ToolCall) -> Consent:
         """To be asked of each action in turn, as a second try may rest on the consent to the first."""
-        consent = self._read(call)
+        consent = self._in_live_call(call, self._read(call))
         failed = self._failed_without_yes.pop(call.name, None)
         if consent.is_given and consent.request and failed and _is_same_record(call, failed):
             described = [value for _, value in leaves(failed.given) if is_id(value) and value in str(call.given)]
@@ -61,6 +62,20 @@ class ConsentReader:
                 consent = Consent(True, None, reason, consent.request)
         if call.error and not consent.is_given:
             self._failed_without_yes[call.name] = call
+        return consent
+
+    def _in_live_call(self, call: ToolCall, consent: Consent) -> Consent:
+        count = bisect_left(self._exchanges, call.id, key=lambda exchange: exchange.answered_at)
+        if not count:
+            return consent
+        latest = self._exchanges[count - 1]
+        request = consent.request or latest
+        if request is latest and (reason := why_too_early(call, latest, consent.is_given)):
+            return replace(consent, is_given=False, reason=reason)
+        if cut := cut_off_request(call, request):
+            message, value = cut
+            reason = f"The confirmation at event {message.id} was cut off before {value} was played."
+            return replace(consent, is_given=False, reason=reason)
         return consent
 
     def _read(self, call: ToolCall) -> Consent:

@@ -2,47 +2,24 @@
 
 import base64
 import json
-import threading
-from contextlib import contextmanager, suppress
-from pathlib import Path
 
 import numpy as np
 import pytest
-from websockets.exceptions import ConnectionClosed
-from websockets.sync.server import serve
 
 from helpers.agents import example
+from helpers.planted_bots import persona, socket_agent
 from helpers.runs import play, report_of, says, values
 from helpers.servers import free_port
 from mmtau.simulator.records.mixdown import mix_down
-from mmtau.simulator.records.timing import Timing
 
 CALL = {"task": "cancel-1", "channel": "voice", "line": "clean"}
 ONE_TURN = says("Hello there.", "###STOP###")
-
-
-def persona(**speech):
-    Path("caller.yaml").write_text(json.dumps({"speech": speech}))
-    return "caller.yaml"
 
 
 def pipecat(*flags, **settings):
     port = free_port()
     with example("pipecat_bot.py", port, *flags, port=port):
         return play(**CALL | {"line": "phone"}, agent=f"ws://127.0.0.1:{port}", **settings)
-
-
-@contextmanager
-def socket_agent(handle):
-    def take_call(socket):
-        with suppress(ConnectionClosed):
-            handle(socket)
-            for _ in socket:
-                pass
-
-    with serve(take_call, "127.0.0.1", 0) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"ws://127.0.0.1:{server.socket.getsockname()[1]}"
 
 
 def sound(seconds):
@@ -137,19 +114,3 @@ def test_a_text_run_serves_as_the_twin(mmtau):
         1,
         {"new": 1, "reused": 1},
     )
-
-
-@pytest.mark.parametrize(
-    ("agent", "latencies", "talked_over"),
-    [
-        ([(15.7, 18)], [0.7], False),
-        ([(12, 13), (16, 18)], [1], True),
-        ([(14, 18)], [], True),
-        ([], [None], False),
-        ([(11, 11.4)], [None], True),
-    ],
-)
-def test_a_turns_timing_follows_from_who_spoke_when(agent, latencies, talked_over):
-    timing = Timing()
-    timing.add_turn((10, 15), agent, wants_answer=True)
-    assert (timing.latencies, timing.talked_over) == (latencies, [talked_over])

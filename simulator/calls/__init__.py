@@ -1,0 +1,1 @@
+"""A call in real time, in which both sides can talk at once."""

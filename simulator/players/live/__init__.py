@@ -1,0 +1,1 @@
+"""Agents that take live calls. Each protocol is one file, behind `calls.endpoint`."""
