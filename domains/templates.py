@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from ..inputs.errors import InputError, choose, suggest
 from ..inputs.forms import Form, validate
-from ..inputs.tables import read_rows
+from ..inputs.tables import read_rows, with_plain_numbers
 from ..values.equality import same_argument
 
 MOST_TASKS = 10_000
@@ -78,7 +78,10 @@ def _rows(source: Source, tables: Tables, path: Path, needed: list[str], place: 
     rows = source.rows or ()
     if source.file:
         columns = list(dict.fromkeys(map(_plain, needed)))
-        rows = [row for _, row in read_rows(path.parent / source.file, columns)]
+        file = path.parent / source.file
+        rows = [with_plain_numbers(*row) for row in read_rows(file, columns)]
+        if not rows:
+            raise InputError(f"{place}: {file} has no rows.")
     return {_digest([{_plain(key): str(value) for key, value in row.items()}])[:6]: row for row in rows}
 
 
@@ -125,7 +128,9 @@ class _Filler:
         value = self.find(slot, row)
         if value is None:
             shown = json.dumps(row, default=str)
-            raise InputError(f"{self._place}: the row {shown:.80} has no {slot!r}. {suggest(slot, map(str, row))}")
+            raise InputError(
+                f"{self._place}: the row {shown:.80} has no value for {slot!r}. {suggest(slot, map(str, row))}"
+            )
         return value
 
     def _fields_of(self, value: Any) -> Row:

@@ -14,6 +14,8 @@ from .files import MAX_BYTES, check_size, read_data, read_text
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 ROWS_ABOVE_HEADER = 20
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
+_DECIMAL_COMMA = re.compile(r"-?(?:\d{1,3}(?:\.\d{3})+|\d+),\d\d?")
+_ROUNDED_BY_A_SPREADSHEET = re.compile(r"-?\d(?:[.,]\d+)?E[+-]\d\d")
 Row = tuple[str, dict[str, Any]]
 """Where the row is, for messages, and its values by column."""
 
@@ -31,6 +33,17 @@ def read_rows(path: Path, required: Collection[str]) -> Iterator[Row]:
         filled = {name: value for name, value in tidy.items() if value not in ("", None)}
         if filled:
             yield place, filled
+
+
+def with_plain_numbers(place: str, row: dict[str, Any]) -> dict[str, Any]:
+    """Undoes what a spreadsheet does to numbers: `1.250,5` is `1250.5`. Its `1.23E+15` has lost digits."""
+    plain = dict(row)
+    for column, cell in row.items():
+        if isinstance(cell, str) and _DECIMAL_COMMA.fullmatch(cell):
+            plain[column] = cell.replace(".", "").replace(",", ".")
+        elif isinstance(cell, str) and _ROUNDED_BY_A_SPREADSHEET.fullmatch(cell):
+            raise InputError(f"{place}: {column} is {cell}, in a spreadsheet's short form. Save the column as text.")
+    return plain
 
 
 def read_json_lines(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[Row]:

@@ -128,6 +128,19 @@ def test_rows_of_a_csv_or_a_list_keep_their_ids_in_any_order():
     assert from_csv == from_list[::-1]
 
 
+def test_a_spreadsheets_numbers_are_read_as_meant_or_refused():
+    def from_rows(rows):
+        Path("own/rows.csv").write_text(f"key;price;state\n{rows}")
+        return tasks_of("rows.csv", goal="Refund it.")
+
+    Path("own").mkdir()
+    assert [task.actions[0].arguments["amount"] for task in from_rows("A1;1.250,5;x\nA2;3,25;y")] == [1250.5, 3.25]
+    with pytest.raises(InputError, match=r"line 2: key is 1,23E\+15"):
+        from_rows("1,23E+15;2;x")
+    with pytest.raises(InputError, match="has no rows"):
+        from_rows("")
+
+
 @pytest.mark.parametrize(
     ("for_each", "changed", "message"),
     [
