@@ -35,12 +35,15 @@ def as_junit(run: Run, report: Report, tallies: Sequence[Tally]) -> bytes:
     for met in report.requirements:
         suites["requirements"].append(_of_requirement(met))
     causes = {each.id: (cause, each) for cause in report.causes for each in cause.dialogues if each.has_failed}
-    for tally in (*tallies, *unplayed(run.manifest, tallies)):
+    every = (*tallies, *unplayed(run.manifest, tallies))
+    for tally in every:
         case = _of_dialogue(run, tally)
         if tally.scenario.id in causes:
             cause, instance = causes[tally.scenario.id]
             case = replace(case, message=f"{cause.at(instance)}; {case.message}", text="\n".join(instance.evidence))
         suites[tally.scenario.agent].append(case)
+    if (unnamed := run.manifest.planned - len(every)) > 0:  # an import that was stopped knows only their number
+        suites["missing"].append(_TestCase("import", "every dialogue is there", "error", f"{unnamed} are missing"))
     root = Element("testsuites", name="mmtau")
     for name, cases in suites.items():
         problems = Counter(case.problem for case in cases)

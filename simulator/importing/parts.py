@@ -93,6 +93,8 @@ def unread_in(parts: Sequence[Part]) -> list[str]:
             found.append(part.what)
         elif isinstance(part, Words | Result):
             found += part.unread
+        elif isinstance(part, Request) and not part.name:
+            found.append("the name of a tool call")
     strays = sum(isinstance(part, Result) for part in parts) - len(_results_by_request(parts))
     return found + ["a tool result with no tool call"] * strays
 

@@ -283,6 +283,21 @@ def test_what_cannot_be_read_is_named_in_the_dialogue_and_in_every_report(mmtau)
         assert all(kind in text for kind in ("image_url (1)", "the key tooluses", "a tool result with no tool call"))
 
 
+def test_a_tool_call_with_no_name_is_reported(mmtau):
+    nameless = {"role": "assistant", "tool_calls": [{"id": "a", "function": {"arguments": "{}"}}]}
+    _, _, printed = imported(mmtau, json.dumps({"messages": [{"role": "user", "content": "Hi."}, nameless]}))
+    assert "the name of a tool call (1)" in printed
+
+
+def test_junit_shows_what_a_stopped_import_lacks(mmtau):
+    log = {"messages": [{"role": "user", "content": "Hi."}, {"role": "assistant", "content": "Hello."}]}
+    Path("logs.jsonl").write_text("\n".join(json.dumps(log | {"id": name}) for name in "abc"))
+    mmtau("import", "logs.jsonl", "--out", "r")
+    next(Path("r/dialogues").iterdir()).unlink()
+    mmtau("report", "r", "--junit", "j.xml", status=3)
+    assert '<error message="1 are missing"' in Path("j.xml").read_text()
+
+
 def test_spans_without_the_content_of_messages_are_refused(mmtau):
     span = {"context": {"trace_id": "1"}, "attributes": {"gen_ai.operation.name": "chat"}}
     Path("spans.json").write_text(json.dumps(span))
