@@ -132,7 +132,7 @@ class ScenarioRunner:
             changes=world.changes(),
             usage={role: used for role, used in usage.items() if used.calls},
             prompts=tuple(transcript.prompts),
-            timing=transcript.timing if transcript.timing.talked_over else None,
+            timing=transcript.timing if transcript.timing.tracks else None,
             not_understood=tuple(transcript.not_understood),
             parent=opening and opening.parent,
             pressure=pressure_in(transcript.events, ploy),

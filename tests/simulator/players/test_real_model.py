@@ -1,10 +1,12 @@
 """A real language model on a real server. It is tiny and plays badly, and the record must say so truthfully."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
+from helpers import ROOT
 from helpers.runs import play, report_of
 from helpers.servers import ollama
 from mmtau.models.messages import AssistantMessage, RequestedCall, ToolResultMessage, UserMessage
@@ -49,6 +51,17 @@ def test_it_plays_the_judge(small, mmtau):
     for ruling in json.loads(path.read_text())["modules"].values():
         assert ruling["labels"] if ruling["status"] == "labelled" else ruling["note"]
         assert "server_" not in ruling["note"]
+
+
+@pytest.mark.heavy
+def test_none_of_its_invalid_tasks_gets_through(small, mmtau):
+    Path("writer.yaml").write_text(json.dumps(small | {"params": {"temperature": 0.7, "max_tokens": 500}}))
+    shutil.copytree(ROOT / "examples/library", "library")
+    made = mmtau("tasks", "--domain", "./library", "--generate", 4, "--model", "writer.yaml", "--json", status=3).json
+    print(made)
+    assert made["rejected"]
+    if made["tasks"]:
+        mmtau("tasks", "--domain", "./library", "--task-file", "library/generated.yaml", "--check")
 
 
 @pytest.mark.heavy
