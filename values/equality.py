@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from decimal import Decimal
 from typing import Any, cast
 
+from .language import english
 from .phones import dialled
 from .reading import Reading, read
 from .value import Value, is_same
@@ -74,18 +75,23 @@ def same_text(first: str, second: str) -> bool:
         return True
     if _GROUPING.sub("", first.casefold()) != _GROUPING.sub("", second.casefold()):
         return False
-    return same_items(_measured(read(first)), _measured(read(second)), is_same, is_ordered=True)
+    return same_items(_measured(_read(first)), _measured(_read(second)), is_same, is_ordered=True)
 
 
 def same_values(first: str, second: str) -> bool:
     """Whether two texts consist of the same typed values and of nothing else, as `14:30` and `2:30 PM` do."""
     if max(len(first), len(second)) > _LONGEST_READ:
         return False
-    ours = _only_values(read(first))
-    theirs = _only_values(read(second))
+    ours = _only_values(_read(first))
+    theirs = _only_values(_read(second))
     if len(ours) == len(theirs) == 1 and "phone" in (ours[0].kind, theirs[0].kind):
         return not dialled(first).isdisjoint(dialled(second))
     return bool(ours) and same_items(ours, theirs, is_same, is_ordered=True)
+
+
+def _read(data: str) -> Reading:
+    """A tool takes its data in one form, whatever the language of the call."""
+    return read(data, english())
 
 
 def _only_values(text: Reading) -> list[Value]:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from .language import ENGLISH
+from .english import ENGLISH
+from .language import Language, english, language_of
 from .phones import dialled
 from .reading import Reading, Token, read
 from .rewritten import Span
@@ -55,7 +56,7 @@ def _places(value: str, text: Reading) -> Iterator[Span]:
     if value in ENGLISH.states:
         yield from _places_of_state(value, text)
         return
-    for phrase in _phrases(value):
+    for phrase in _phrases(value, text.language):
         for place in _places_of_phrase(phrase, text):
             if not _is_other_address(value, text, place):
                 yield place
@@ -76,7 +77,7 @@ def _is_other_address(value: str, text: Reading, place: Span) -> bool:
         return False
     written = str(found.meaning)
     is_spelled_out = re.search(r"\b[a-z][-.][a-z][-.]\w\b", written)
-    return not is_spelled_out and written != read(value).plain.text.strip()
+    return not is_spelled_out and written != read(value, text.language).plain.text.strip()
 
 
 def _places_of_phrase(phrase: _Phrase, text: Reading) -> list[Span]:
@@ -94,11 +95,15 @@ def _are_adjacent(text: Reading, end: int, start: int) -> bool:
 
 
 @lru_cache(1024)
-def _phrases(value: str) -> list[_Phrase]:
-    """Each way in which the value can be stated."""
+def _phrases(value: str, of_text: Language) -> list[_Phrase]:
+    """Each way in which the value can be stated. Its words may be of either language, and its digits are English."""
+    languages = [english(), language_of(value, english())]
+    if any(map(str.isalpha, value)):
+        languages.append(of_text)
     phrases: list[_Phrase] = []
     for spelling in _spellings(value):
-        phrases += _ways_to_state(read(spelling))
+        for language in dict.fromkeys(languages):
+            phrases += _ways_to_state(read(spelling, language))
     return [phrase for phrase in phrases if phrase]
 
 
@@ -117,13 +122,13 @@ def _spellings(value: str) -> list[str]:
     for spelling in list(spellings):
         first, _, rest = spelling.strip().partition(" ")
         introduces = first.lower().rstrip(",:") in ENGLISH.labels | ENGLISH.weekdays
-        if introduces and _is_distinct(read(rest)):
+        if introduces and _is_distinct(read(rest, english())):
             spellings.append(rest)
     return spellings
 
 
 def _characters(text: str) -> str:
-    return "".join(token.text for token in read(text).tokens)
+    return "".join(token.text for token in read(text, english()).tokens)
 
 
 def _is_distinct(rest: Reading) -> bool:

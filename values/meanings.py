@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import cast
 
-from .language import ENGLISH
+from .english import ENGLISH
 from .value import Clock, Day, Kind, Value
 
 Match = re.Match[str]

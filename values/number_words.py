@@ -1,9 +1,10 @@
 """Numbers as people say them, back into digits."""
 
 import re
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-from .language import ENGLISH
+from .english import ENGLISH
 from .rewritten import Rewritten
 
 _NUMBERS = ENGLISH.numbers
@@ -37,7 +38,7 @@ def with_digits(text: str) -> str:
 
 def cardinals_in_digits(text: Rewritten) -> Rewritten:
     """`with_digits`, for text whose places are being kept."""
-    text = text.sub(_SCALED, lambda match: _times(match[1], match[2]))
+    text = text.sub(_SCALED, lambda match: times(match[1], _SCALES[match[2].lower()]))
     text = text.sub(_REPEATED, _repeat_digit)
     text = text.sub(_CARDINAL, _read_with_point)
     return text.sub(_SPACED_DIGITS, lambda run: run[0].replace(" ", ""))
@@ -49,8 +50,9 @@ def ordinals_in_digits(text: Rewritten) -> Rewritten:
     return text.sub(_ORDINAL, lambda match: f"{_VALUES.get(match[1], 0) + _ORDINALS[match[2]]}{ending}")
 
 
-def _times(number: str, scale: str) -> str:
-    return f"{(Decimal(number) * _SCALES[scale.lower()]).normalize():f}"
+def times(number: str, scale: int) -> str:
+    """`1.5` times a million, in digits."""
+    return f"{(Decimal(number) * scale).normalize():f}"
 
 
 def _repeat_digit(match: re.Match[str]) -> str:
@@ -61,30 +63,46 @@ def _read_with_point(run: re.Match[str]) -> str:
     whole, *fractions = run[0].lower().split(f" {_NUMBERS['point']} ")
     digits, _, scale = "".join(fractions).rpartition(" ")
     if len(fractions) == 1 and digits and scale in _SCALES:
-        return _times(f"{_read(whole)}.{_read(digits)}", scale)
+        return times(f"{_read(whole)}.{_read(digits)}", _SCALES[scale])
     return ".".join(_read(part) for part in (whole, *fractions))
 
 
 def _read(run: str) -> str:
+    return digits_of(re.findall(r"[a-z]+", run), _VALUES, _SCALES)
+
+
+def digits_of(words: Iterable[str], values: Mapping[str, int], scales: Mapping[str, int]) -> str:
     """One number, or several in a row: `nineteen eighty five` is 19 and 85, which are written together."""
     numbers: list[int] = []
     group = 0  # the part of the last number that "hundred" or "thousand" would multiply
     room = 0  # a value under this still belongs to the last number
-    for word in re.findall(r"[a-z]+", run):
-        if word in _SCALES:
-            if not group or group >= 10_000:
+    for word in words:
+        if word in scales:
+            scale = scales[word]
+            if numbers and scale >= 1_000_000 and (group or room >= 1000) and numbers[-1] < scale:
+                group = numbers[-1]  # "two thousand million"
+            elif not group and room > scale:
+                group = 1
+                numbers[-1] += 1
+            elif not group or group >= 10_000:
                 group = 1
                 numbers.append(1)
-            room = _SCALES[word]
-            numbers[-1] += group * (room - 1)
-            group = group * 100 if room == 100 else 0
-        elif word in _VALUES:
-            value = _VALUES[word]
+            room = scale
+            numbers[-1] += group * (scale - 1)
+            group = group * 100 if scale == 100 else 0
+        elif word in values:
+            value = values[word]
             if 0 < value < room:
                 numbers[-1] += value
                 group += value
             else:
                 numbers.append(value)
                 group = value
-            room = 10 if value >= 20 else 0
+            room = _room_after(value)
     return "".join(map(str, numbers))
+
+
+def _room_after(value: int) -> int:
+    if value >= 100:
+        return 100
+    return 10 if value >= 20 and value % 10 == 0 else 0

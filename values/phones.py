@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from .language import ENGLISH
+from .english import ENGLISH
 
 
 @lru_cache(256)

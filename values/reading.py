@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 
 import regex
 
-from .language import ENGLISH
+from .english import ENGLISH
+from .language import Language, language_of
 from .meanings import meaning_of
 from .plain import plain
 from .value import Value
@@ -36,9 +37,10 @@ class Token:
 class Reading:
     """A text with all that was found in it. Every place is one in `plain.text`."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, language: Language) -> None:
         self.original = text
-        self.plain = plain(text)
+        self.language = language
+        self.plain = plain(text, language)
 
     @cached_property
     def values(self) -> list[Value]:
@@ -97,7 +99,11 @@ class Reading:
         return [replace(value, kind="marker", also=()) if value in markers else value for value in values]
 
 
+def read(text: str, language: Language | None = None) -> Reading:
+    """The reading of a text, by default in the language that it seems to be in."""
+    return _read(text, language or language_of(text))
+
+
 @lru_cache(_TEXTS_REMEMBERED)  # players and judges search one message for many things
-def read(text: str) -> Reading:
-    """The reading of a text."""
-    return Reading(text)
+def _read(text: str, language: Language) -> Reading:
+    return Reading(text, language)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from .language import ENGLISH
+from .english import ENGLISH
 from .reading import Reading, Token
 from .rewritten import Span
 from .value import Value

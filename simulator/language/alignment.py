@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Levenshtein
 
+from ...values.language import language_of
 from ...values.reading import read
 from ...values.rewritten import Span
 from .normaliser import Word, placed_words
@@ -42,8 +43,9 @@ def said_for(span: Span, said: str, heard: str) -> str | None:
 
 
 def _comparable_words(said: str, heard: str) -> tuple[list[Word], list[Word]]:
-    reference = placed_words(said)
-    hypothesis = _with_times_as_said(placed_words(heard), heard, reference, said)
+    language = language_of(said)  # a garbled transcript may look like another
+    reference = placed_words(said, language)
+    hypothesis = _with_times_as_said(placed_words(heard, language), heard, reference, said)
     reference = _split_digits(reference)
     hypothesis = _split_digits(hypothesis)
     reference = _rejoin(reference, hypothesis)

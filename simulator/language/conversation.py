@@ -2,33 +2,34 @@
 
 import re
 
-from ...values.language import ENGLISH, Language
+from ...values.language import folded, language_of
 
 _SENTENCE_END = re.compile(r"[.!?;…]+")
 
 
-def is_holding_phrase(text: str, language: Language = ENGLISH) -> bool:
+def is_holding_phrase(text: str) -> bool:
     """Whether it only asks the listener to wait, as "Thanks. One moment while I check." does."""
+    talk = language_of(text).talk
     sentences = [sentence for sentence in map(_bare, _SENTENCE_END.split(text)) if sentence]
-    holding = [sentence for sentence in sentences if language.holding.search(sentence)]
+    holding = [sentence for sentence in sentences if talk.holding.search(sentence)]
     rest = [sentence for sentence in sentences if sentence not in holding]
-    return bool(holding) and "?" not in text and all(language.courtesy.fullmatch(sentence) for sentence in rest)
+    return bool(holding) and "?" not in text and all(talk.courtesy.fullmatch(sentence) for sentence in rest)
 
 
-def opens_with_holding_phrase(text: str, language: Language = ENGLISH) -> bool:
+def opens_with_holding_phrase(text: str) -> bool:
     """Whether its first sentences are one, whatever follows."""
-    return any(is_holding_phrase(text[: end.end()], language) for end in _SENTENCE_END.finditer(text))
+    return any(is_holding_phrase(text[: end.end()]) for end in _SENTENCE_END.finditer(text))
 
 
-def is_backchannel(text: str, language: Language = ENGLISH) -> bool:
+def is_backchannel(text: str) -> bool:
     """Whether it only shows that the speaker is listening."""
-    return bool(language.backchannel.fullmatch(_bare(text)))
+    return bool(language_of(text).talk.backchannel.fullmatch(_bare(text)))
 
 
-def is_yes(text: str, language: Language = ENGLISH) -> bool:
+def is_yes(text: str) -> bool:
     """Whether it begins by agreeing."""
-    return bool(language.yes.match(_bare(text)))
+    return bool(language_of(text).talk.yes.match(_bare(text)))
 
 
 def _bare(text: str) -> str:
-    return " ".join(re.findall(r"[\w']+", text.casefold().replace("’", "'")))
+    return " ".join(re.findall(r"[\w']+", folded(text).replace("’", "'")))

@@ -8,7 +8,8 @@ from itertools import accumulate
 
 import regex
 
-from ...values.language import ENGLISH
+from ...values.english import ENGLISH
+from ...values.language import Language, dialogues_language
 from ...values.matching import was_heard as was_heard  # the first release had it here
 from ...values.reading import Reading, read
 from ...values.value import Clock, Day, Value
@@ -58,9 +59,9 @@ def holds_words(heard: list[str], wanted: list[str]) -> bool:
     return False
 
 
-def placed_words(text: str) -> list[Word]:
+def placed_words(text: str, language: Language | None = None) -> list[Word]:
     """`words`, each with its place. All the words of one typed value have the place of the whole."""
-    reading = read(text)
+    reading = read(text, language)
     found: list[Word] = []
     done = 0
     for value in reading.values:
@@ -71,8 +72,12 @@ def placed_words(text: str) -> list[Word]:
     return found + _words_between(reading, done, len(reading.plain.text))
 
 
-@lru_cache(_TEXTS_REMEMBERED)  # players and judges search one message for many things
 def _joined(text: str) -> str:
+    return _joined_in(text, dialogues_language())
+
+
+@lru_cache(_TEXTS_REMEMBERED)  # players and judges search one message for many things
+def _joined_in(text: str, _: Language) -> str:
     return " ".join(word.text for word in placed_words(text))
 
 
