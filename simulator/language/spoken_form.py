@@ -2,36 +2,26 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Mapping
 from random import Random
-from typing import Any
 
-import num2words
+import regex
 
 from ...personas.persona import Speech
-from ...values.language import ENGLISH
-from ...values.number_words import DIGITS
+from ...values.english import ENGLISH
+from ...values.language import Language, Saying, language_of
+from ...values.reading import read
+from .markup import without_markup
+from .spoken_values import Speaker
 
-_LONGEST_AMOUNT = 12
-_SIGNS = {".": "dot", "_": "underscore", "-": "dash", "+": "plus", "@": "at", "/": "slash"}
-_SYMBOLS = {"&": " and ", "%": " percent", "+": " plus ", "=": " equals ", "×": " times ", "@": " at ", "°": " degrees"}
-_CURRENCIES = {"$": ("dollar", "cent"), "€": ("euro", "cent"), "£": ("pound", "penny")}
-_UNITS = {
-    "gb": "G B",  # as people say it, and "gigabytes" rarely survives a telephone
-    "mb": "megabytes",
-    "tb": "terabytes",
-    "mbps": "megabits per second",
-    "mp": "megapixels",
-    "ml": "milliliters",
-    "mm": "millimeters",
-    "kg": "kilograms",
-    "ft": "feet",
-    "lbs": "pounds",
-    "mah": "milliamp hours",
-}
-_PLAIN_WORDS = {"credit", "card", "gift", "paypal", "certificate"}
-_NUMBER = r"\d{1,3}(?:,\d{3})+(?!\d)|\d+"
-_library: Any = num2words  # it has no types
+_STATE = re.compile(r"\b([A-Z][a-z]+), ([A-Z]{2})\b(,? \d{5}\b)?|\b([A-Z]{2})(?=,? \d{5}\b)")
+_STATES_THAT_ARE_WORDS = ("ID", "OK", "HI")
+_CAPITALS = re.compile(r"\b([A-Z]{2,8})(s?)\b")
+_UNPRONOUNCEABLE = re.compile(r"^[^AEIOUY]+$|[^AEIOUY]{5}|Q[^U]|^[^AEIOUYS]{3}")
+_LONGEST_INITIALS = 3
+_RATE = re.compile(r" ?/ ?([^\W\d]+)")
+_AFTER_ITS_SIGN = regex.compile(r"(\p{Sc}) ?(\d+(?:[.,]\d+)*)")
+_WEB_ADDRESS = re.compile(r"\b[A-Za-z]+\.(?:com|org|net|io)\b")
 
 
 def spoken_form(text: str, speech: Speech | None = None, rng: Random | None = None) -> str:
@@ -39,175 +29,97 @@ def spoken_form(text: str, speech: Speech | None = None, rng: Random | None = No
 
     With `rng`, the speaker may hesitate.
     """
-    speaker = _Speaker(speech or Speech())
-    text = _without_markup(unicodedata.normalize("NFKC", text))
-    for pattern, say in speaker.rules():
-        text = re.sub(pattern, say, text, flags=re.ASCII)
-    text = _only_speakable(text)
-    text = re.sub(r"\bZ\b", "zee", text)  # some voices would say "zed"
-    if rng:
-        text = _hesitate(text, speaker.speech.hesitates, rng)
+    speech = speech or Speech()
+    language = language_of(text)
+    saying = language.saying
+    text = unicodedata.normalize("NFKC", re.sub(r"(?<=\d)(?=[¼-¾])", " ", text)).replace("⁄", "/")
+    text = _STATE.sub(_state_in_full, without_markup(text, language))
+    text = _with_values_said(_AFTER_ITS_SIGN.sub(_other_currency_in_words, text), language, speech)
+    text = _WEB_ADDRESS.sub(lambda address: address[0].replace(".", f" {saying.signs.get('.', '')} "), text)
+    text = _only_speakable(_CAPITALS.sub(lambda word: _capitals(word, language), text), saying)
+    for pattern, new in saying.in_sentences:
+        text = re.sub(pattern, new, text)
+    if rng and saying.hesitations:
+        text = _hesitate(text, speech.hesitates, rng, saying)
     return text
 
 
-class _Speaker:
-    def __init__(self, speech: Speech) -> None:
-        self.speech = speech
+def respelled(words: str, pronunciations: Mapping[str, str], takes_phonemes: bool) -> str:
+    """The words as a synthesiser must be given them, to say them rightly. The keys are in lower case.
 
-    def rules(self) -> list[tuple[str, Callable[[re.Match[str]], str]]]:
-        """In order: the more particular a form, the earlier."""
-        return [
-            (r"(?<![\w.+-])([\w.+-]+)@([\w-]+(?:\.[\w-]+)+)", self.email),
-            (r"\b[A-Za-z]+(?:_[A-Za-z]+)*_\d+\b", lambda match: self.identifier(match[0])),
-            (r"\b(?:ZIP|SIM|PIN)\b", lambda match: match[0].lower()),
-            (r"\b[A-Z](?:-[A-Z])+\b", lambda match: match[0].replace("-", ", ")),
-            (rf"(?:(?<![\w])(-))?([$€£]) ?({_NUMBER})(?:\.(\d+))?", _money),
-            (r"\b(\d{4})-(0[1-9]|1[0-2])-([0-2]\d|3[01])(?:T(?=\d)|\b)", lambda match: _date(*match.groups())),
-            (r"\b(0?[1-9]|1[0-2])/([0-2]?\d|3[01])/(\d{4})\b", lambda match: _date(match[3], match[1], match[2])),
-            (r"\b([01]?\d|2[0-3]):([0-5]\d)(?::\d\d)?(?!\d)( ?[AaPp]\.?[Mm]\b)?", _time),
-            (r"(?:\+1[ -]?)?\(?\b(\d{3})\)?[ .-](\d{3})[ .-](\d{4})\b", self.phone_number),
-            (r"\b(\d{1,9})(?:st|nd|rd|th)\b", lambda match: _words(match[1], "ordinal")),
-            (rf"(?i)\b(\d+(?:\.\d+)?) ?({'|'.join(_UNITS)})\b", _quantity),
-            (r"\b(?=[A-Z]*\d)(?=\d*[A-Z])[A-Z\d]{4,}\b", lambda match: self.code(match[0])),
-            (r"(?<=\d)[-–](?=\d)", lambda _: ", "),
-            (rf"({_NUMBER})(?:\.(\d+))?", self.number),
-            (r"\b[A-Za-z]+(?:\.(?:com|org|net|io)\b)", lambda match: match[0].replace(".", " dot ")),
-        ]
+    A pronunciation between slashes is in IPA, and is passed on between ⟦ and ⟧.
+    """
 
-    def digits(self, digits: str) -> str:
-        if not self.speech.groups_digits or len(digits) <= 5:
-            return _digit_by_digit(digits)
-        groups = re.findall(r"\d{4}$|\d{3}(?=\d\d)|\d+", digits)
-        return ", ".join(_digit_by_digit(group) for group in groups)
+    def respell(word: re.Match[str]) -> str:
+        said = pronunciations.get(word[0].casefold(), word[0])
+        if phonemes := re.fullmatch("/(.+)/", said):
+            return f"⟦{phonemes[1]}⟧" if takes_phonemes else word[0]
+        return said
 
-    def phone_number(self, match: re.Match[str]) -> str:
-        return self.digits("".join(match.groups()))
-
-    def code(self, code: str) -> str:
-        parts = re.findall(r"\d+|[A-Z]", code)
-        return ", ".join(self.digits(part) if part.isdigit() else part for part in parts)
-
-    def identifier(self, identifier: str) -> str:
-        parts = re.findall(r"[A-Za-z]+|\d+|\S", identifier)
-        return ", ".join(self._part(part) for part in parts)
-
-    def email(self, match: re.Match[str]) -> str:
-        return f"{self.identifier(match[1])}, at {match[2].replace('.', ' dot ')}"
-
-    def number(self, match: re.Match[str]) -> str:
-        whole = match[1].replace(",", "")
-        fraction = match[2]
-        has_leading_zero = len(whole) > 1 and whole[0] == "0"
-        is_round = re.fullmatch(r"\d\d00|\d\d000", whole)
-        is_amount = "," in match[1] or fraction or len(whole) < 4 or is_round
-        if len(whole) > _LONGEST_AMOUNT or has_leading_zero:
-            said = self.digits(whole)
-        elif is_amount:
-            said = _words(whole)
-        elif re.fullmatch(r"(19|20)\d\d", whole):
-            said = _words(whole, "year")
-        else:
-            said = self.digits(whole)
-        if fraction:
-            said += f" point {_digit_by_digit(fraction)}"
-        return f" {said} "
-
-    def _part(self, part: str) -> str:
-        if part.isdigit():
-            return self.digits(part)
-        if not part.isalpha():
-            return _SIGNS[part]
-        if self.speech.spells and part.lower() not in _PLAIN_WORDS:
-            return ", ".join(part.upper())
-        return part
+    known = "|".join(map(re.escape, sorted(pronunciations, key=len, reverse=True)))
+    return re.sub(rf"(?i)\b(?:{known})\b", respell, words)
 
 
-def _digit_by_digit(digits: str) -> str:
-    return " ".join(DIGITS[int(digit)] for digit in digits)
-
-
-def _words(number: str, kind: str = "cardinal") -> str:
-    said: str = _library.num2words(int(number), to=kind)
-    return said.replace(" and ", " ").replace(",", "").replace("oh-", "oh ")
-
-
-def _quantity(match: re.Match[str]) -> str:
-    return f"{match[1]} {_UNITS[match[2].lower()]}"
-
-
-def _money(match: re.Match[str]) -> str:
-    sign = match[1]
-    currency = match[2]
-    whole = match[3].replace(",", "")
-    fraction = match[4] or ""
-    unit, small_unit = _CURRENCIES[currency]
-    if len(fraction) > 2 or len(whole) > _LONGEST_AMOUNT:
-        number = f"{whole}.{fraction}" if fraction else whole
-        return f"{number} {unit}s"
-    parts: list[str] = []
-    if units := int(whole):
-        parts.append(_counted(units, unit))
-    if small_units := int(fraction.ljust(2, "0")):
-        parts.append(_counted(small_units, small_unit))
-    said = " and ".join(parts) or f"zero {unit}s"
-    if sign:
-        said = f"minus {said}"
-    return f" {said} "
-
-
-def _counted(count: int, unit: str) -> str:
-    if count == 1:
-        return f"one {unit}"
-    plural = "pence" if unit == "penny" else f"{unit}s"
-    return f"{_words(str(count))} {plural}"
-
-
-def _date(year: str, month: str, day: str) -> str:
-    return f"{ENGLISH.month_names[int(month) - 1].capitalize()} {_words(day, 'ordinal')}, {_words(year, 'year')} "
-
-
-def _time(match: re.Match[str]) -> str:
-    hour, minute, am_or_pm = match.groups()
-    if minute == "00":
-        minutes = ""
-    elif minute.startswith("0"):
-        minutes = f"oh {_words(minute)}"
-    else:
-        minutes = _words(minute)
-    if am_or_pm:
-        ending = f"{am_or_pm.strip()[0].upper()} M"
-    elif minutes:
-        ending = ""
-    else:
-        ending = "o'clock"
-    return f"{_words(hour)} {minutes} {ending}"
-
-
-def _without_markup(text: str) -> str:
-    text = re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
-    text = re.sub(r"https?://(?:www\.)?|```\w*|</?[a-z]+ ?/?>", " ", text)
-    lines: list[str] = []
-    for line in text.splitlines():
-        line = re.sub(r"^\s*(?:#+ |>+|[-*+•] )", "", line)
-        line = re.sub(r"[*`~]|(?<!\w)_+|_+(?!\w)", "", line)
-        line = line.strip(" |").replace("|", ",")
-        if not re.search(r"\w", line):
+def _with_values_said(text: str, language: Language, speech: Speech) -> str:
+    speaker = Speaker(language, speech)
+    reading = read(text, language)
+    pieces: list[str] = []
+    done = 0
+    for value in reading.values:
+        start, end = reading.plain.origin(value.start, value.end)
+        if start < done:
             continue
-        # A list item or a heading ends with a pause, though it has no full stop.
-        if line[-1] not in ".!?:;,":
-            line += "."
-        lines.append(line)
-    return " ".join(lines)
+        said = speaker.value(value, text[start:end])
+        pieces += [speaker.numbers_in(text[done:start]), said if said == text[start:end] else f" {said} "]
+        done = end
+        if value.kind in ("money", "quantity", "range") and (rate := _RATE.match(text, done)):
+            pieces.append(f" {language.saying.per} {speaker.unit(rate[1], is_one=True)}")
+            done = rate.end()
+    return "".join([*pieces, speaker.numbers_in(text[done:])])
 
 
-def _only_speakable(text: str) -> str:
-    for symbol, word in _SYMBOLS.items():
-        text = text.replace(symbol, word)
+def _state_in_full(match: re.Match[str]) -> str:
+    """A state's code follows a town, or comes before a ZIP code. "Thanks, OK" has neither."""
+    town, after_town, zip_code, before_zip = match.groups()
+    code = after_town or before_zip
+    is_word = code in _STATES_THAT_ARE_WORDS and not zip_code
+    if code not in ENGLISH.states or code == "DC" or is_word:
+        return match[0]
+    return f"{town}, {ENGLISH.states[code]}{zip_code or ''}" if town else ENGLISH.states[code]
+
+
+def _other_currency_in_words(match: "regex.Match[str]") -> str:
+    sign, amount = match.groups()
+    if sign in ENGLISH.currencies:
+        return match[0]
+    return f"{amount} {unicodedata.name(sign).lower().removesuffix(' sign')}"
+
+
+def _capitals(match: re.Match[str], language: Language) -> str:
+    """Initials and codes are spelled. A word that is only shouted is not."""
+    letters, plural = match.groups()
+    word = letters.lower()
+    saying = language.saying
+    if word in saying.said_as_words or (word in language.vocabulary and word not in ("us", "am")):
+        return word + plural
+    words_before = re.findall(r"\w+", match.string[max(0, match.start() - 30) : match.start()])[-3:]
+    is_shouted = len(words_before) > 1 and all(other.isupper() and len(other) > 1 for other in words_before[-2:])
+    follows_label = not is_shouted and any(other.lower() in saying.before_a_code for other in words_before)
+    if len(letters) > _LONGEST_INITIALS + 1 and (follows_label or _UNPRONOUNCEABLE.search(letters)):
+        return ", ".join(letters)
+    if len(letters) <= _LONGEST_INITIALS or word in saying.spelled or _UNPRONOUNCEABLE.search(letters):
+        return " ".join(letters) + (plural and "'s")
+    return word.capitalize() + plural
+
+
+def _only_speakable(text: str, saying: Saying) -> str:
+    for symbol, word in saying.symbols.items():
+        text = text.replace(symbol, f" {word} ")
     text = re.sub(r"[()\[\]{}—–→]| - ", ", ", text.replace("’", "'"))
     text = re.sub(r"[^\w\s.,!?:;'-]|[_\d]", " ", text)
     text = " ".join(text.split())
     text = re.sub(r" ?([.,!?:;])(?: ?[.,!?:;])*", _one_mark, text)
-    text = re.sub(r" -(?=\w)|(?<=\w)- ", "-", text).strip(" ,-")
+    text = re.sub(r" -(?=\w)|(?<=\w)- ", "-", text).replace(" 's ", "'s ").strip(" ,-")
     if not re.search(r"\w", text):
         return ""
     return text.lstrip(".,!?:; ")
@@ -219,12 +131,11 @@ def _one_mark(marks: re.Match[str]) -> str:
     return others[0] if others else ","
 
 
-def _hesitate(text: str, chance: float, rng: Random) -> str:
+def _hesitate(text: str, chance: float, rng: Random, saying: Saying) -> str:
     def falter(sentence: re.Match[str]) -> str:
         if rng.random() >= chance:
             return sentence[0]
         word = sentence[1]
-        repeated = word if word == "I" else word.lower()
-        return rng.choice((f"Um, {word} ", f"{word}, uh, ", f"{word}, {repeated} "))
+        return rng.choice(saying.hesitations).format(word=word, again=word if len(word) == 1 else word.lower())
 
-    return re.sub(r"(?:^|(?<=[.!?] ))(I|My|It|The|Can|That|This|Well|So) ", falter, text)
+    return re.sub(rf"(?:^|(?<=[.!?] ))({'|'.join(map(re.escape, saying.hesitates_on))}) ", falter, text)

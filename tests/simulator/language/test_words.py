@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import shared
+from helpers.real_dialogues import ALL_FILES, real_cases
 from helpers.runs import customer, report_of, stored, written
 from mmtau.domains import Task
 from mmtau.metrics import was_heard
@@ -49,6 +50,22 @@ def test_one_wrong_digit_is_a_mishearing_however_low_the_wer():
         ("jo.li7@example.com", "none", "jo, dot, li, seven, at example dot com"),
         ("$1,288.05", "none", "one thousand two hundred eighty-eight dollars and five cents"),
         ("2025-02-01", "none", "February first, twenty twenty-five"),
+        ("The cover is $2 million", "none", "The cover is two million dollars"),
+        ("It takes 3-5 days", "none", "It takes three to five days"),
+        ("$10-20, or €1.50 to €4", "none", "ten to twenty dollars, or one euro and fifty cents to four euros"),
+        ("It is -12.50", "none", "It is minus twelve point five zero"),
+        ("₹500, or ₩300", "none", "five hundred rupees, or three hundred won"),
+        ("$2.00/GB, or $5/mo", "none", "two dollars per G B, or five dollars per month"),
+        ("1300 555 019", "none", "one three zero zero, five five five, zero one nine"),
+        ("+44 20 7946 0958", "none", "plus four four, two zero, seven nine four six, zero nine five eight"),
+        ("Portland, OR. Thanks, OK", "none", "Portland, Oregon. Thanks, O K"),
+        ("Reset the APN and the SIM NOW", "none", "Reset the A P N and the sim now"),
+        ("My code is HXDUBJ", "none", "My code is H, X, D, U, B, J"),
+        ("At 14:30, or 9:00 AM today", "none", "At two thirty P M, or nine A M today"),
+        ("*sighs* Fine. (checks phone) It says 2G. [pause] Odd", "none", "Fine. It says two G. Odd"),
+        ("*drums fingers* Well? *pausing* No", "none", "Well? No"),
+        ("I *really* use it (the blue one)", "none", "I really use it, the blue one"),
+        ("*suspira* Son de 3-5 días, y $21.01", "none", "Son de tres a cinco días, y veintiún dólares con un centavo"),
         ("## Next\n- **Pay** [here](http://x.y) 🙂", "none", "Next. Pay here"),
     ],
 )
@@ -86,6 +103,15 @@ def test_a_changed_digit_is_never_forgiven(number, place, step):
 def test_any_text_can_be_spoken_and_searched(text):
     assert SPEAKABLE.fullmatch(spoken_form(text))
     assert was_heard(text, "") is False
+
+
+def test_no_customer_of_a_real_dialogue_says_a_symbol_or_loses_a_word():
+    turns = {m.said for file in ALL_FILES for case in real_cases(file).values() for m in case.messages("customer")}
+    assert len(turns) > 2000
+    for turn in turns:
+        spoken = spoken_form(turn)
+        assert SPEAKABLE.fullmatch(spoken)
+        assert set(re.findall(r"\b[a-z]{5,}\b", turn)) <= set(re.findall(r"[a-z]+", spoken.lower())), turn
 
 
 def test_every_message_of_real_dialogues_becomes_speakable():
