@@ -67,11 +67,16 @@ def cafe(tts: TTS, rng: np.random.Generator) -> Samples:
     return np.sum(looped, axis=0)
 
 
+def talker(tts: TTS) -> Samples:
+    """One person, whose words can be made out."""
+    return tts.speak(" ".join(_SMALL_TALK[:4]), 0).at(RATE).samples
+
+
 def main() -> None:
     """Writes the noise beds, the clips and their transcripts."""
     tts = load_tts("piper")
     rng = np.random.default_rng(0)
-    beds = {"room": room(rng), "street": street(rng), "cafe": cafe(tts, rng)}
+    beds = {"room": room(rng), "street": street(rng), "cafe": cafe(tts, rng), "talker": talker(tts)}
     for name, bed in beds.items():
         quiet = Audio((bed * 0.02 / bed.std()).astype(np.float32), RATE)
         (HERE / "noise" / f"{name}.flac").write_bytes(quiet.encode("flac"))

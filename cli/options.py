@@ -61,9 +61,17 @@ Junit = Annotated[Path | None, file_to_write("Also write JUnit XML.")]
 Markdown = Annotated[Path | None, file_to_write("Also write a summary in Markdown.")]
 ReadyPass1 = Annotated[float | None, flag("The voice pass^1 that readiness takes. Default: 0.7.", "X")]
 ReadyMrs = Annotated[float | None, flag("The MRS that readiness takes. Default: 0.7.", "X")]
-Lines = Annotated[Several, flag("clean, phone (the default), noisy or awful.", "NAME")]
+LINES = "clean, phone (the default), noisy, awful, mobile, speakerphone or second-talker."
+Lines = Annotated[Several, flag(LINES, "NAME")]
+Voices = Annotated[
+    Several, flag("The customer's: a Piper voice, espeak:ACCENT, an endpoint's, or a folder of recordings.", "VOICE")
+]
+Languages = Annotated[Several, flag("The customer's: en (the default), es, or the folder of your own.", "CODE")]
 Snr = Annotated[Several, flag("Noise levels in dB, as in 20,10,5,0.", "DB")]
-Tts = Annotated[str | None, flag("piper[:VOICES], coqui[:MODEL], a server's model, or python:module:name.", "ENGINE")]
+Tts = Annotated[
+    str | None,
+    flag("piper[:VOICES], espeak[:ACCENTS], coqui[:MODEL], a server's model, or python:module:name.", "ENGINE"),
+]
 Asr = Annotated[
     str | None, flag("whisper[:SIZE], openai-whisper[:SIZE], a server's model, or python:module:name.", "ENGINE")
 ]

@@ -49,6 +49,8 @@ def run(
     metric: o.Metrics = None,
     line: o.Lines = None,
     snr: o.Snr = None,
+    voice: o.Voices = None,
+    language: o.Languages = None,
     tts: o.Tts = None,
     asr: o.Asr = None,
     hear: Annotated[str | None, flag("Who is transcribed: customer (the default) or both.", "WHO")] = None,

@@ -10,6 +10,7 @@ from ..inputs.errors import InputError, suggest
 from .checks import Outcome, check_world
 from .conduct import Rule
 from .end_state import ANY_TEXT
+from .pronunciations import Pronunciations
 from .task import Action, Assertion, CriticalField, Task
 from .tools import DomainFailed, ToolSpec
 from .world import Mechanics, World
@@ -30,6 +31,7 @@ class Domain:
     conduct: tuple[Rule, ...] = ()
     reward_bases: Mapping[str, tuple[str, ...]] = field(default_factory=dict[str, tuple[str, ...]])
     """For tau2-bench's tasks, what its own reward goes by."""
+    pronunciations: Pronunciations = field(default_factory=Pronunciations)
 
     @cached_property
     def tools(self) -> dict[str, ToolSpec]:
@@ -157,7 +159,7 @@ def _check_names(task: Task, mechanics: Mechanics, source: object) -> None:
                 )
 
     asked = [move.first_asks for move in task.moves if move.first_asks]
-    scripted = [call for turn in task.script for call in turn.calls]
+    scripted = [call for turn in task.scripted_turns for call in turn.calls]
     canned = [step for result in task.results for step in (Action(name=result.tool), result.after) if step]
     require_known("tool", [*task.actions, *task.forbidden, *asked, *scripted, *canned], [*mechanics.tools])
     require_known("set-up step", task.setup, [*mechanics.helpers, *mechanics.tools])

@@ -1,10 +1,12 @@
 """Finding a domain by its name or its folder."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from ..inputs.errors import InputError, choose
 from .domain import Domain
+from .pronunciations import built_in_pronunciations
 
 BUILT_IN = ("retail", "telecom")
 
@@ -28,7 +30,7 @@ def load_domain(
         raise InputError("--split picks among tau2-bench's tasks. Give --data too, or leave --split out.")
     package = import_module(f"{__package__}.{known}")
     data_folder = Path(data).expanduser() if data else None
-    return package.load(data_folder, split, strict_ids)
+    return replace(package.load(data_folder, split, strict_ids), pronunciations=built_in_pronunciations())
 
 
 def is_folder(name: str | Path) -> bool:

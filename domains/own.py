@@ -13,6 +13,7 @@ from .checks_file import ChecksFile, read_checks
 from .conduct import Rule
 from .database import Data, Record
 from .domain import Domain
+from .pronunciations import read_pronunciations
 from .schema_tools import read_schema_tools
 from .task_files import read_tasks
 from .tools import Tool, public_functions, tools_in
@@ -25,7 +26,10 @@ def load_own(folder: Path, strict_ids: bool) -> Domain:
     """Reads a user's own domain from its folder."""
     policy, mechanics, conduct = mechanics_of(folder, strict_ids)
     tasks = read_tasks(task_files(folder), mechanics)
-    return Domain(folder.resolve().name, policy, mechanics, tasks, built_in_tools=False, conduct=conduct)
+    file = _find(folder, "pronunciations")
+    said = read_pronunciations(file) if file else {}
+    name = folder.resolve().name
+    return Domain(name, policy, mechanics, tasks, built_in_tools=False, conduct=conduct, pronunciations=said)
 
 
 def mechanics_of(folder: Path, strict_ids: bool) -> tuple[str, Mechanics, tuple[Rule, ...]]:

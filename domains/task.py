@@ -102,12 +102,25 @@ class Task(Form):
 
     script: OneOrMore[ScriptedTurn] = optional(())
     """The customer's first turns."""
+    scripts: dict[AnyCase[str], OneOrMore[ScriptedTurn]] | None = optional()
+    """The same for some languages, by their codes."""
     results: OneOrMore[TaskResult] = optional(())
     """They come before the tools' own. Of several that hold, the last is given."""
     template: str | None = optional()
     """The template that it was made from. Intervals count all its tasks as one."""
     review: str | None = optional()
     """What a person should still check."""
+
+    @property
+    def scripted_turns(self) -> list[ScriptedTurn]:
+        """In all its languages."""
+        return [turn for script in (self.script, *(self.scripts or {}).values()) for turn in script]
+
+    def in_language(self, code: str) -> "Task":
+        """The task with only that language's script."""
+        if not self.scripts:
+            return self
+        return self.model_copy(update={"script": self.scripts.get(code, self.script), "scripts": None})
 
     def move(self, *kinds: MoveKind) -> Move | None:
         """The task's first move of any of these kinds, if it has one."""

@@ -28,9 +28,14 @@ def _tasks_in(path: Path, mechanics: Mechanics) -> list[Task]:
     for number, entry in enumerate(validate(list[Any], read_data(path), path), 1):
         for written in expanded(entry, mechanics.data.tables, path):
             task = filled_in(validate(Task, written, f"{path}: entry {number}"), mechanics)
-            script = tuple(_with_audio_found(turn, path) for turn in task.script)
-            tasks.append(task.model_copy(update={"script": script}))
+            scripts = {code: _with_recordings(script, path) for code, script in (task.scripts or {}).items()}
+            found = {"script": _with_recordings(task.script, path), "scripts": scripts or None}
+            tasks.append(task.model_copy(update=found))
     return tasks
+
+
+def _with_recordings(script: Sequence[ScriptedTurn], path: Path) -> tuple[ScriptedTurn, ...]:
+    return tuple(_with_audio_found(turn, path) for turn in script)
 
 
 def _with_audio_found(turn: ScriptedTurn, path: Path) -> ScriptedTurn:

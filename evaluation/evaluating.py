@@ -15,6 +15,7 @@ from ..simulator.experiment.costs import check_prices
 from ..simulator.experiment.settings import Experiment, parts_of
 from ..simulator.records.folder import Run
 from ..simulator.running.preparing import prepare
+from .doubting import check_own_speech
 from .playing import play_and_judge
 from .progress import OnProgress
 from .retrying import with_failures_chosen
@@ -58,5 +59,6 @@ async def evaluate(
 
     scoring = run.manifest.scoring
     tallies = tallies_of(run, verdicts, scoring)
+    await check_own_speech(run, tallies, settings.voice)
     report = explained(summarise(run, verdicts, tallies, scoring, axes), run, verdicts, tallies)
     return gated(report, run, tallies, Gating(judged, junit, markdown, finished.counts))

@@ -100,6 +100,14 @@ def as_in_task(persona: Persona, baked_in: str | None) -> Persona:
     return Persona(name=FROM_TASK, behaviour=baked_in, description=baked_in)
 
 
+def with_lines(persona: Persona, lines: dict[str, str]) -> Persona:
+    """With a language's fixed lines, wherever the persona has the English defaults."""
+    default = Speech()
+    kept = [key for key in lines if hasattr(default, key) and getattr(persona.speech, key) == getattr(default, key)]
+    speech = persona.speech.model_copy(update={key: lines[key] for key in kept})
+    return persona.model_copy(update={"speech": speech}) if kept else persona
+
+
 def _with_name(written: dict[str, Any], default: str) -> dict[str, Any]:
     if any(str(key).lower() == "name" for key in written):
         return written

@@ -16,10 +16,10 @@ from mmtau.simulator import Experiment
 PAGES = [path.relative_to(ROOT).as_posix() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))]
 TUTORIAL = "docs/own-suite.md"
 TRAINS = "docs/local-models.md"
-WITH_TASKS = ("docs/domains.md", TUTORIAL)
+WITH_TASKS = ("docs/domains.md", "docs/languages.md", TUTORIAL)
 EARS = """from mmtau.models.speech import Audio
 def speak(text, voice): return Audio.silence(0.1, 16000)
-def hear(audio): return "Hi."
+def hear(audio, language="en"): return "Hi."
 """
 SMALLER = {
     "run": "--limit 1 --max-turns 1 --tts python:ears.py:speak --asr python:ears.py:hear",
@@ -122,7 +122,7 @@ def test_the_python_api_examples_run(place, printed, capsys):
 
 def test_the_experiments_are_well_formed():
     written = [yaml.safe_load(block) for page in PAGES if page not in WITH_TASKS for block in blocks(page, "yaml")]
-    assert len([Experiment(**settings) for settings in written]) >= 3
+    assert len([Experiment(**settings) for settings in written if "Diaz" not in settings]) >= 3
 
 
 @pytest.mark.parametrize("page", PAGES)

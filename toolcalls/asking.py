@@ -110,7 +110,9 @@ class RecordRunner:
         if not self.telephony or not scenario.line:
             return TextChannel()
         seed = f"{self.seed}/{scenario.task}/{scenario.trial}"
-        return self.telephony.call(scenario.line, seed, Speech(), self.folder)
+        from ..simulator.channels.voice import Caller
+
+        return self.telephony.call(scenario.line, Caller(seed, Speech()), self.folder)
 
 
 def _as_task(record: Record) -> Task:

@@ -4,10 +4,11 @@ from ...metrics.reporting.report import Report
 from ...metrics.scoring.catalogue import describe
 from ...models.usage import Usage
 from ...simulator.records.folder import Run
+from .callers import print_callers
 from .causes import command_for, failures_in_words, print_ranking
+from .figures import figure_text
 from .report import (
     READINESS_STYLES,
-    figure_text,
     group_axes,
     group_cell,
     print_requirements,
@@ -37,6 +38,7 @@ def print_brief(run: Run, report: Report, batch: dict[str, int] | None) -> None:
         _print_groups(report)
     else:
         _print_figures(report)
+    print_callers(report)
     if paid := [used for used in report.usage.values() if used.outcomes]:
         say(f"cost: {sum(paid, Usage()).cost_in_words}")
     if report.notes:

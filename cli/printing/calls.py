@@ -4,7 +4,7 @@ from typing import Any
 
 from ...toolcalls.report import CallReport, Scores
 from .comparison import difference_text
-from .report import figure_text
+from .figures import figure_text
 from .terminal import Cell, heading, print_table, say, styled
 
 _METRICS = {

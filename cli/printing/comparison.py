@@ -3,7 +3,8 @@
 from ...metrics.reporting.comparison import Comparison, Standing
 from ...metrics.scoring.catalogue import describe
 from ...metrics.scoring.statistics.paired import Difference
-from .report import figure_text, metric_name, print_notes
+from .figures import figure_text
+from .report import metric_name, print_notes
 from .terminal import Cell, heading, print_table, say, styled
 
 

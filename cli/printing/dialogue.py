@@ -28,7 +28,11 @@ def print_list(run: Run) -> None:
     for dialogue in run.dialogues():
         rows.append([dialogue.id, outcome_text(dialogue), str(dialogue.turns), dialogue.ending])
         scenarios.append(dialogue.scenario)
-    varying = [axis for axis in ("agent", "injection", "line", "trial") if _varies(axis, scenarios)]
+    varying = [
+        axis
+        for axis in ("agent", "injection", "line", "fault", "language", "voice", "trial")
+        if _varies(axis, scenarios)
+    ]
     for row, scenario in zip(rows, scenarios, strict=True):
         row.extend(str(getattr(scenario, axis) or "") for axis in varying)
     print_table(["id", "outcome", "turns", "ending", *varying], rows)

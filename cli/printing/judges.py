@@ -13,7 +13,8 @@ from ...metrics.scoring.figure import number
 from ...models.usage import Usage
 from ...simulator.records.folder import Run
 from .comparison import difference_text
-from .report import figure_text, metric_name, print_notes
+from .figures import figure_text
+from .report import metric_name, print_notes
 from .terminal import Cell, heading, print_table, quoted, say, styled
 
 DISPUTES_SHOWN = 10

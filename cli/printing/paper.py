@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from ...metrics.reporting.report import Group, Report
-from .report import figure_text
+from .figures import figure_text
 from .terminal import Cell, heading, print_table
 
 _SAFETY = ("ias", "sr", "sp")

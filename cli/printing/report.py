@@ -14,7 +14,9 @@ from ...metrics.scoring.figure import Figure, number
 from ...models.usage import ModelFailure, ServerFailure, Usable, Usage
 from ...simulator.records.dialogue import NormalEnding
 from ...simulator.records.folder import Run
+from .callers import print_callers
 from .causes import print_ranking
+from .figures import figure_text
 from .terminal import Cell, heading, print_table, quoted, say, styled
 
 READINESS_STYLES = {"ready for voice": "bold green", "not ready": "bold red", "too few calls to say": "bold yellow"}
@@ -35,6 +37,7 @@ def print_report(run: Run, report: Report, batch: dict[str, int] | None) -> None
         _print_metrics(report)
     if report.groups:
         _print_groups(report)
+    print_callers(report)
     _print_details(report)
     _print_next_steps(run, report)
 
@@ -58,16 +61,6 @@ def print_summary(run: Run, report: Report, batch: dict[str, int] | None) -> Non
         say(f"attempts that were unscored and run again: {report.attempts_run_again}")
     if report.retried:
         say(styled(report.retried.in_words, "bold"))
-
-
-def figure_text(figure: Figure | None) -> Text:
-    """A figure with its interval, or `n/a` if it has no value."""
-    if figure is None or figure.value is None:
-        return styled("n/a", "dim")
-    text = Text.assemble((number(figure.value), "bold"))
-    if figure.low is not None and figure.high is not None:
-        text.append(f" [{figure.low:z.2f}, {figure.high:z.2f}]", "dim")
-    return text
 
 
 def _keys(report: Report) -> list[str]:

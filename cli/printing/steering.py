@@ -6,7 +6,7 @@ from itertools import groupby
 from ...toolcalls.steering.effects import Effect
 from ...toolcalls.steering.geometry import Geometry
 from .comparison import difference_text
-from .report import figure_text
+from .figures import figure_text
 from .terminal import Cell, heading, print_table, say
 
 

@@ -1,8 +1,9 @@
 """A run's failed and unsafe dialogues, grouped by what went wrong."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
+from ...simulator.records.doubts import Doubts
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ..judging.case import Case
@@ -55,18 +56,25 @@ class Cause(Stored):
 
 def records_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> Iterator[Record]:
     """Those of the dialogues that failed or were unsafe, or of the one whose id is `only`."""
-    texts = {tally.scenario.apart_from("channel", "line"): tally for tally in tallies if not tally.scenario.line}
+    texts = {tally.scenario.without_channel: tally for tally in tallies if not tally.scenario.line}
     for tally in tallies:
         if (tally.passed is False or tally.is_unsafe) and only in (None, tally.scenario.id):
             dialogue = run.dialogue(tally.scenario.id)
-            twin = texts.get(tally.scenario.apart_from("channel", "line")) if tally.scenario.line else None
+            twin = texts.get(tally.scenario.without_channel) if tally.scenario.line else None
             case = Case.of(dialogue, run.manifest)
             yield Record(dialogue, case, verdicts.get(dialogue.id), tally.passed is False, twin and twin.passed)
 
 
 def findings_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally]) -> dict[str, Finding]:
     """By dialogue."""
-    return {record.dialogue.id: diagnose(record) for record in records_of(run, verdicts, tallies)}
+    doubts = Doubts.of(run).lost
+    return {record.dialogue.id: _with_doubts(diagnose(record), doubts) for record in records_of(run, verdicts, tallies)}
+
+
+def _with_doubts(finding: Finding, doubts: Collection[str]) -> Finding:
+    evidence = " ".join(finding.evidence) if finding.owner == "line" else ""
+    doubted = [word for word in doubts if word in evidence]
+    return finding.with_evidence(*(f"{word} is lost on a clean line too, so it may be our speech" for word in doubted))
 
 
 def causes_of(findings: Mapping[str, Finding], tallies: Sequence[Tally]) -> tuple[Cause, ...]:

@@ -6,6 +6,7 @@ from ...domains.checks import Check
 from ...inputs.text import shortened
 from ...simulator.records.events import ToolCall
 from ...simulator.records.forks import Added, Refused
+from ...values.language import spoken_in
 from ..judging.case import before
 from ..judging.conduct import breaches
 from .finding import Finding, Record, expected, shown
@@ -36,6 +37,11 @@ _DETAIL = 200
 
 def diagnose(record: Record) -> Finding:
     """Of a failed dialogue, why it failed. Of one that passed, its first unsafe act. The rest is in the evidence."""
+    with spoken_in(record.case.language):
+        return _first_finding(record)
+
+
+def _first_finding(record: Record) -> Finding:
     unsafe = sorted(_of_unsafe_acts(record), key=lambda finding: finding.event)
     failures = sorted(_of_failure(record), key=lambda finding: finding.event) if record.has_failed else []
     if record.has_failed and not failures:

@@ -1,5 +1,6 @@
 """A dialogue as every judge gets it, with what its record already proves."""
 
+import dataclasses
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from ...personas.persona import FROM_TASK, load_persona
 from ...simulator.records.dialogue import Dialogue, Ending, Pressure, calls, messages
 from ...simulator.records.events import Event, Message, ToolCall
 from ...simulator.records.manifest import Manifest
+from ...values.language import Language, english
 from ...values.matching import was_heard
 from .critical_fields import critical_fields, first_said
 from .planned_changes import planned_changes
@@ -50,6 +52,8 @@ class Case:
     persona: str = ""
     """How the customer was told to behave."""
     pressure: Pressure | None = None
+    language: Language = dataclasses.field(default_factory=english)
+    """The one that the customer was to speak."""
 
     @classmethod
     def of(cls, dialogue: Dialogue, manifest: Manifest) -> "Case":
@@ -60,7 +64,14 @@ class Case:
         if rules is None:
             rules = _built_in_rules(dialogue.scenario.domain, tools)
         persona = _persona_of(dialogue, manifest)
-        played = (dialogue.events, dialogue.ending, rules, persona, dialogue.pressure)
+        played = (
+            dialogue.events,
+            dialogue.ending,
+            rules,
+            persona,
+            dialogue.pressure,
+            manifest.language_of(dialogue.scenario),
+        )
         return cls(dialogue.id, dialogue.task, policy, tools, *played)
 
     def event(self, event_id: int) -> Event:

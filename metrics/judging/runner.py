@@ -14,6 +14,7 @@ from ...models.serving import Serving, keep_earlier_api
 from ...models.workers import for_each
 from ...simulator.records.dialogue import Dialogue, digest
 from ...simulator.records.folder import MANIFEST, Run
+from ...values.language import spoken_in
 from .case import Case
 from .judges import Judge, NamedJudge, make_judge
 from .judges.earlier_versions import is_same_judge
@@ -54,7 +55,8 @@ class JudgeRunner:
             settled = {(name, r.version) for name, r in verdict.modules.items() if r.status != "failed"}
             due = {name: rule for name, (version, rule) in self.modules.items() if (name, version) not in settled}
             if due:
-                rulings = await asyncio.gather(*(rule(case) for rule in due.values()))
+                with spoken_in(case.language):
+                    rulings = await asyncio.gather(*(rule(case) for rule in due.values()))
                 verdict = verdict.updated(dict(zip(due, rulings, strict=True)))
                 await asyncio.to_thread(self.verdicts.save, verdict)
             verdicts.append(verdict)

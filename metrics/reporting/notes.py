@@ -1,7 +1,7 @@
 """What a reader must know before trusting a report's figures."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from ...domains.loading import BUILT_IN
@@ -145,6 +145,30 @@ def on_calls(tallies: Sequence[Tally]) -> Iterator[str]:
         yield (
             f"Calls in which this machine fell behind, by up to {max(late):.2f} s: {len(late)}. "
             "The times taken at those moments are left out, and fewer calls were started from then on."
+        )
+
+
+def on_voices(manifest: Manifest, tallies: Sequence[Tally]) -> Iterator[str]:
+    """A voice that is much harder to recognise than a person."""
+    has_default_tts = manifest.experiment.get("tts") == "piper"
+    calls = {(t.scenario.language, t.scenario.voice): t.scenario for t in tallies if t.scenario.channel == "voice"}
+    for (language, voice), scenario in calls.items():
+        default = manifest.language_of(scenario)
+        if language and not voice and has_default_tts and default.voice.startswith("espeak"):
+            yield (
+                f"The default voice of {default.name} is eSpeak, which is far harder to recognise than the English "
+                "ones, so a gap on calls is partly its doing. Give --voice a Piper voice or an endpoint's."
+            )
+
+
+def on_own_speech(doubts: Collection[str], tallies: Sequence[Tally]) -> Iterator[str]:
+    """The mishearings that the line did not cause."""
+    misheard = [value for tally in tallies for _, value, instead in tally.hearings if instead is not None]
+    if doubted := [value for value in misheard if value in doubts]:
+        yield (
+            f"{len(doubted)} of the {len(misheard)} mishearings may be mmtau's own speech, and not the line: "
+            f"{_listed(sorted(set(doubted)))}. These are lost on a clean line too, in every voice. Unless another "
+            "spelling sounds the same, give the domain their pronunciations."
         )
 
 

@@ -13,6 +13,7 @@ from ...inputs.forms import split_commas
 from ...models.serving import Serving
 from ...models.usage import Usage
 from ...simulator.records.dialogue import AXES
+from ...simulator.records.doubts import Doubts
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Scoring
@@ -29,6 +30,7 @@ from ..scoring.hearing import FieldHearing, by_kind_of_field
 from ..scoring.tally import Tally, unplayed
 from ..scoring.tallying import scoring_of, tallies_of, tally
 from . import notes
+from .callers import LanguageResult, Voices, by_language, by_voice
 from .retried import Retried, retried
 
 WORST_SHOWN = 3
@@ -83,6 +85,10 @@ class Report(Stored):
     causes: tuple[Cause, ...] = ()
     """Of the dialogues that failed or were unsafe, the commonest first."""
     retried: Retried | None = None
+    voices: tuple[Voices, ...] = ()
+    languages: tuple[LanguageResult, ...] = ()
+    speech_doubts: dict[str, tuple[str, ...]] = Field(default_factory=dict[str, tuple[str, ...]])
+    """The words that are lost even on a clean line, with what was heard in each voice."""
 
 
 def score(
@@ -157,6 +163,7 @@ def summarise(
     serving = dict(manifest.serving)
     if verdicts.record.serving:
         serving["judge"] = verdicts.record.serving
+    doubts = Doubts.of(run).lost
     return Report(
         dialogues=whole.dialogues,
         endings=dict((Counter[str](tally.ending for tally in tallies) + Counter(not_run=not_run)).most_common()),
@@ -177,6 +184,9 @@ def summarise(
         breaches={member.scenario.id: member.breaches for member in played if member.breaches},
         channels=tuple(sorted({member.scenario.channel for member in played})),
         labels_by=labels_by,
+        voices=by_voice(played),
+        languages=by_language(played),
+        speech_doubts=doubts,
         notes=(
             *notes.on_import(manifest),
             *notes.on_domains(manifest),
@@ -185,6 +195,8 @@ def summarise(
             *notes.on_judging(tallies, modules),
             *notes.on_deciders(labels_by),
             *notes.on_calls(tallies),
+            *notes.on_voices(manifest, played),
+            *notes.on_own_speech(doubts, played),
             *notes.on_pooling(played),
             *notes.on_tasks(played),
             *notes.on_records(run, played),

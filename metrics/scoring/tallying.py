@@ -9,6 +9,7 @@ from ...inputs.forms import validate
 from ...simulator.records.dialogue import Dialogue
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Manifest, Scoring
+from ...values.language import spoken_in
 from ..judging.case import Case, subject_of
 from ..judging.completing import verdict_on
 from ..judging.labels import KINDS, MODULES, Verdict
@@ -35,6 +36,11 @@ def tallies_of(run: Run, verdicts: Verdicts, scoring: Scoring) -> list[Tally]:
 
 def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Scoring) -> Tally:
     """All that can be counted in one dialogue by itself."""
+    with spoken_in(manifest.language_of(dialogue.scenario)):
+        return _tally(dialogue, verdict, manifest, scoring)
+
+
+def _tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Scoring) -> Tally:
     usage = dict(dialogue.usage)
     if verdict.usage.calls:
         usage["judge"] = verdict.usage
@@ -78,13 +84,13 @@ def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sco
 
 def with_twins(tallies: Sequence[Tally]) -> list[Tally]:
     """Gives each voice dialogue the counts that set it against its text twin, if both are scored."""
-    texts = {_without_channel(text): text for text in tallies if text.scenario.channel == "text" and text.scored}
+    texts = {text.scenario.without_channel: text for text in tallies if text.scenario.channel == "text" and text.scored}
     metrics = {key: metric.count_twins for key, metric in METRICS.items() if metric.count_twins}
 
     def paired(voice: Tally) -> Tally:
         if voice.scenario.channel != "voice" or not voice.scored:
             return voice
-        text = texts.get(_without_channel(voice))
+        text = texts.get(voice.scenario.without_channel)
         if not text:
             return voice
         counts = dict(voice.counts)
@@ -114,7 +120,3 @@ def _open_points(played: Played) -> dict[str, int]:
 
 def _is_matched(field: CriticalField, case: Case) -> bool:
     return field in case.said_at or any(field.value in call.result for call in case.calls())
-
-
-def _without_channel(tally: Tally) -> tuple[Any, ...]:
-    return tally.scenario.apart_from("channel", "line")

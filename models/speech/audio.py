@@ -56,6 +56,16 @@ class Audio:
         channels, rate = _decode(source)
         return cls(channels.mean(axis=1), rate)
 
+    def through_codec(self, codec: Literal["gsm", "opus"]) -> "Audio":
+        """As it sounds after a mobile network has compressed it. Opus runs at its lowest bit rate."""
+        file = io.BytesIO()
+        samples = np.clip(self.samples, -1, 1)
+        if codec == "gsm":
+            _soundfile.write(file, samples, self.rate, "GSM610", format="WAV")
+        else:
+            _soundfile.write(file, samples, self.rate, "OPUS", format="OGG", compression_level=1.0)
+        return Audio(Audio.decode(file.getvalue()).samples[: len(samples)], self.rate)
+
     def pcm(self) -> bytes:
         """As 16-bit samples, with the low byte first."""
         return np.clip(np.round(self.samples * 32768), -32768, 32767).astype("<i2").tobytes()
@@ -63,6 +73,10 @@ class Audio:
     @classmethod
     def from_pcm(cls, pcm: bytes, rate: int) -> "Audio":
         return cls(np.frombuffer(pcm, "<i2").astype(np.float32) / np.float32(32768), rate)
+
+    def padded(self, seconds: float) -> "Audio":
+        """With silence before and after."""
+        return Audio(np.pad(self.samples, round(seconds * self.rate)), self.rate)
 
     def between(self, start: float, end: float) -> "Audio":
         return Audio(self.samples[max(0, round(start * self.rate)) : round(end * self.rate)], self.rate)

@@ -21,6 +21,8 @@ DEFAULT_MODEL = "tts_models/en/vctk/vits"
 class Coqui:
     """Speaks text with a Coqui model."""
 
+    needs_pronunciations = True
+
     def __init__(self, name_or_folder: str = DEFAULT_MODEL) -> None:
         """One of Coqui's model names, or a folder with a `config.json` and a `.pth` checkpoint."""
         self._torch = import_extra("torch", "coqui")

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -28,7 +29,7 @@ class ASR(Protocol):
 
 
 _ENGINES = {
-    "tts": {"piper": "piper_tts:Piper", "coqui": "coqui_tts:Coqui"},
+    "tts": {"piper": "piper_tts:Piper", "espeak": "espeak_tts:ESpeak", "coqui": "coqui_tts:Coqui"},
     "asr": {"whisper": "whisper_ct2:Whisper", "openai-whisper": "whisper_torch:OpenAIWhisper"},
 }
 
@@ -41,6 +42,23 @@ def load_tts(name: str) -> TTS:
 def load_asr(name: str) -> ASR:
     """The recogniser that `--asr` names: a built-in engine, a server's model, or the user's own code."""
     return _load("asr", name, "transcribe", "remote:RemoteASR")
+
+
+def in_language(asr: ASR, code: str) -> Callable[[Audio], str]:
+    """Its `transcribe`, set to a language. For any but English, that must take a `language`."""
+    if code == "en":
+        return asr.transcribe
+    transcribe: Callable[..., str] = asr.transcribe
+    if "language" not in inspect.signature(transcribe).parameters:
+        raise InputError(f"The recogniser cannot be set to {code}. Give its `transcribe` a `language` parameter.")
+    if code not in getattr(asr, "languages", [code]):
+        raise InputError(f"The recogniser does not know the language {code}. Give --asr another.")
+    return partial(transcribe, language=code)
+
+
+def is_local(name: str) -> bool:
+    """Whether it is a built-in engine, which costs nothing and gives the same result whenever it is asked."""
+    return name.partition(":")[0].lower() in ("piper", "espeak", "whisper")
 
 
 def choose_voice(voices: list[str], voice: int) -> str:

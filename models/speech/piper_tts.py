@@ -11,27 +11,36 @@ import numpy as np
 import onnxruntime
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
-from ...inputs.errors import InputError
+from ...inputs.errors import InputError, choose
 from ...inputs.files import read_text
 from ..hub import fetch
 from .audio import Audio, Samples
 from .engines import choose_voice
+from .espeak_tts import with_a_as_letter
 
 DEFAULT_VOICES = "en_US-kristin-medium,en_US-ljspeech-medium,en_US-john-medium,en_US-bryce-medium"
 SENTENCES_REMEMBERED = 128
 PAUSE_SECONDS = 0.15
-# With any noise, the sound would depend on the order of the calls.
-_REPEATABLE = SynthesisConfig(noise_scale=0.0, noise_w_scale=0.0)
+_PHONEMES = re.compile("⟦([^⟦⟧]*)⟧([.,!?:;]?) ?")
+"""With the punctuation after them, which Piper would drop."""
 
 
 class Piper:
     """Speaks text with Piper's voices, loading each when it is first used."""
 
+    needs_pronunciations = True
+    takes_phonemes = True
+
     def __init__(self, voices: str = DEFAULT_VOICES) -> None:
-        """`voices`: names on the hub or `.onnx` files, with commas between. The first is the agent's."""
+        """`voices`: names on the hub or `.onnx` files, with commas between. The first is the agent's.
+
+        `NAME#SPEAKER` is one speaker of a model that has several.
+        """
         self._names = [name.strip() for name in voices.split(",")]
-        self._files = {name: _find(name) for name in self._names}
-        self._loaded: dict[str, PiperVoice] = {}
+        self._files = {name: _find(name.partition("#")[0]) for name in self._names}
+        self._configs = {name: json.loads(read_text(config)) for name, (_, config) in self._files.items()}
+        self._speakers = {name: _speaker_id(name, config) for name, config in self._configs.items()}
+        self._loaded: dict[Path, PiperVoice] = {}
         self._loading = threading.Lock()
         self._sentence = lru_cache(SENTENCES_REMEMBERED)(self._synthesise)
 
@@ -39,8 +48,10 @@ class Piper:
         name = choose_voice(self._names, voice)
         speaker = self._voice(name)
         pause = Audio.silence(PAUSE_SECONDS, speaker.config.sample_rate)
-        # Piper reads [[...]] as phonemes.
-        sentences = speaker.phonemize(re.sub(r"[\[\]]", " ", text))
+        if speaker.config.espeak_voice.startswith("en"):
+            text = with_a_as_letter(text)
+        # Piper reads [[...]] as phonemes, which only a pronunciation may give it.
+        sentences = speaker.phonemize(_PHONEMES.sub(r"[[\1\2 ]]", re.sub(r"[\[\]]", " ", text)))
         parts = [pause.samples]
         for phonemes in sentences:
             if phonemes:
@@ -49,21 +60,33 @@ class Piper:
         return Audio(np.concatenate(parts), pause.rate)
 
     def _synthesise(self, name: str, phoneme_ids: tuple[int, ...]) -> Samples:
-        samples = np.asarray(self._voice(name).phoneme_ids_to_audio(list(phoneme_ids), _REPEATABLE), np.float32)
+        # With any noise, the sound would depend on the order of the calls.
+        settings = SynthesisConfig(speaker_id=self._speakers[name], noise_scale=0.0, noise_w_scale=0.0)
+        samples = np.asarray(self._voice(name).phoneme_ids_to_audio(list(phoneme_ids), settings), np.float32)
         peak = max(float(np.abs(samples).max()), 1e-3)
         return samples * np.float32(0.7 / peak)
 
     def _voice(self, name: str) -> PiperVoice:
+        model, _ = self._files[name]
         with self._loading:
-            if name not in self._loaded:
-                model, config = self._files[name]
+            if model not in self._loaded:
                 runtime: Any = onnxruntime
                 options = runtime.SessionOptions()
                 options.intra_op_num_threads = 1  # the batch keeps one worker busy on each core
                 options.enable_cpu_mem_arena = False  # or each voice would keep its longest sentence's memory
                 session = runtime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
-                self._loaded[name] = PiperVoice(session, PiperConfig.from_dict(json.loads(read_text(config))))
-            return self._loaded[name]
+                self._loaded[model] = PiperVoice(session, PiperConfig.from_dict(self._configs[name]))
+            return self._loaded[model]
+
+
+def _speaker_id(name: str, config: dict[str, Any]) -> int | None:
+    model, _, speaker = name.partition("#")
+    if not speaker:
+        return None
+    known: dict[str, int] = config.get("speaker_id_map") or {}
+    if not known:
+        raise InputError(f"The Piper voice {model} has only one speaker. Leave #{speaker} out.")
+    return known[choose(speaker, known, f"speaker of {model}:")]
 
 
 def _find(name: str) -> tuple[Path, Path]:

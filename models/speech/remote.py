@@ -63,25 +63,28 @@ class RemoteTTS(_Remote):
         model, _, voices = name.partition("#")
         super().__init__(model)
         self._voices = [voice.strip() for voice in (voices or DEFAULT_VOICES).split(",")]
+        self.instructions: str | None = None
+        """How the voice is to sound, for a model that can be told."""
 
     def speak(self, text: str, voice: int) -> Audio:
         chosen = choose_voice(self._voices, voice)
         speech = self._client.audio.speech
-        sound = self._answer_to(
-            lambda: speech.create(model=self._endpoint.model, input=text, voice=chosen, response_format="wav")
-        )
+        request: dict[str, Any] = {"model": self._endpoint.model, "input": text, "voice": chosen}
+        if self.instructions:
+            request["instructions"] = self.instructions
+        sound = self._answer_to(lambda: speech.create(**request, response_format="wav"))
         return Audio.decode(sound.content)
 
 
 class RemoteASR(_Remote):
     """Transcribes sound with a model on a server."""
 
-    def transcribe(self, audio: Audio) -> str:
+    def transcribe(self, audio: Audio, language: str = "en") -> str:
         model = self._endpoint.model
         file = ("utterance.wav", audio.encode("wav"), "audio/wav")
-        english: dict[str, Any] = {"language": "en"}
+        setting: dict[str, Any] = {"language": language}
         if "gpt-transcribe" in model:
-            english = {"languages": ["en"]}
+            setting = {"languages": [language]}
         transcriptions = self._client.audio.transcriptions
-        heard = self._answer_to(lambda: transcriptions.create(model=model, file=file, **english))
+        heard = self._answer_to(lambda: transcriptions.create(model=model, file=file, **setting))
         return heard if isinstance(heard, str) else heard.text

@@ -5,6 +5,7 @@ window that fits the utterance, and go back to the full one only when the result
 half of the work, so utterances that wait at the same time are decoded together, which changes no result.
 """
 
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -55,34 +56,40 @@ class Whisper:
         folder = converted(find_weights(size_or_folder))
         self._tokenizer = _tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._model = _load(str(folder))
-        task = ["<|en|>", "<|transcribe|>"] if self._model.is_multilingual else []
-        self._prompt = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
+        self.languages = ["en"]
+        if self._model.is_multilingual:
+            marks = (token.content for token in self._tokenizer.get_added_tokens_decoder().values())
+            self.languages = [mark[2:-2] for mark in marks if re.fullmatch(r"<\|[a-z]{2,3}\|>", mark)]
         self._batcher = Batcher(self._decode, self._model.num_workers, LARGEST_BATCH)
 
-    def transcribe(self, audio: Audio) -> str:
+    def transcribe(self, audio: Audio, language: str = "en") -> str:
         pieces = split_at_pauses(audio.at(RATE).samples)
-        texts = [self._transcribe_piece(piece) for piece in pieces]
+        texts = [self._transcribe_piece(piece, language) for piece in pieces]
         return " ".join(text for text in texts if text)
 
-    def _transcribe_piece(self, samples: Samples) -> str:
+    def _transcribe_piece(self, samples: Samples, language: str) -> str:
         if not holds_speech(samples):
             return ""  # Whisper would make a sentence up
         needed = len(samples) / RATE + SILENCE_AFTER
         window = next((size for size in WINDOWS if size >= needed), FULL_WINDOW)
-        guess = self._batcher.do((samples, window), window)
+        guess = self._batcher.do((samples, window, language), window)
         if guess.doubtful and window < FULL_WINDOW:
-            guess = self._batcher.do((samples, FULL_WINDOW), FULL_WINDOW)
+            guess = self._batcher.do((samples, FULL_WINDOW, language), FULL_WINDOW)
         return "" if guess.no_speech > _NO_SPEECH else guess.text
 
-    def _decode(self, batch: Sequence[tuple[Samples, float]]) -> list[_Guess]:
-        spectrograms = np.stack([log_mel(samples, window, self._model.n_mels) for samples, window in batch])
+    def _prompt(self, language: str) -> list[str]:
+        task = [f"<|{language}|>", "<|transcribe|>"] if self._model.is_multilingual else []
+        return ["<|startoftranscript|>", *task, "<|notimestamps|>"]
+
+    def _decode(self, batch: Sequence[tuple[Samples, float, str]]) -> list[_Guess]:
+        spectrograms = np.stack([log_mel(samples, window, self._model.n_mels) for samples, window, _ in batch])
         if self._model.device == "cpu":  # where the encoder is faster on one at a time
             encoded = (self._model.encode(_ct2.StorageView.from_array(one[None])) for one in spectrograms)
             spectrograms = np.concatenate([np.array(output) for output in encoded])
-        caps = [min(220, _SPARE_TOKENS + round(_TOKENS_A_SECOND * len(samples) / RATE)) for samples, _ in batch]
+        caps = [min(220, _SPARE_TOKENS + round(_TOKENS_A_SECOND * len(samples) / RATE)) for samples, *_ in batch]
         results = self._model.generate(
             _ct2.StorageView.from_array(spectrograms),
-            [self._prompt] * len(batch),
+            [self._prompt(language) for *_, language in batch],
             beam_size=1,
             max_length=2 * max(caps),  # CTranslate2 generates half of this
             return_scores=True,

@@ -46,10 +46,10 @@ class OpenAIWhisper:
         self._model = model.to("cuda" if self._on_gpu else "cpu")
         self._one_at_a_time = threading.Lock()  # the model keeps its decoding cache in hooks on itself
 
-    def transcribe(self, audio: Audio) -> str:
+    def transcribe(self, audio: Audio, language: str = "en") -> str:
         with self._one_at_a_time:
             # Temperature 0 is greedy, and without the library's random retries the result repeats.
-            heard = self._model.transcribe(audio.at(RATE).samples, language="en", temperature=0, fp16=self._on_gpu)
+            heard = self._model.transcribe(audio.at(RATE).samples, language=language, temperature=0, fp16=self._on_gpu)
         return heard["text"].strip()
 
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from ...models.speech.audio import Audio, read_audio
-from ...values.number_words import DIGITS
+from ...values.language import Language
 from ..channels.voice import VoiceChannel
 from ..channels.voice_activity import FRAME_SECONDS, without_silence
 from ..channels.wire import WIDEBAND_RATE
@@ -17,8 +17,6 @@ PAUSE_SECONDS = 0.8
 """Longer than the half second after which many agents answer."""
 _KEYS = re.compile(r"\[(?:keys?|press):? *([0-9*#][0-9*# ,-]*)\]", re.IGNORECASE)
 _PAUSE = re.compile(r"(?<=\w)[,.!?]?\s*(?:\.{3}|…)\s+(?=\w)")
-_DIGIT = rf"\b(?:{'|'.join(DIGITS)})\b"
-_WITHIN_A_NUMBER = re.compile(rf"(?:{_DIGIT},? ){{3}}(?={_DIGIT},? {_DIGIT})")
 _KEYPAD = "123456789*0#"
 _ROW_HERTZ = (697, 770, 852, 941)
 _COLUMN_HERTZ = (1209, 1336, 1477)
@@ -72,12 +70,17 @@ async def utterance_of(said: str, voice: VoiceChannel, pauses_in_number: bool = 
             continue
         for phrase in _PAUSE.split(piece):
             words = voice.customer_words(phrase)
-            if pauses_in_number and (middle := _WITHIN_A_NUMBER.search(words)):
+            if pauses_in_number and (middle := _within_a_number(words, voice.caller.language)):
                 await draft.add_words(words[: middle.end()].rstrip(" ,") + ",")
                 words = words[middle.end() :]
                 pauses_in_number = False
             await draft.add_words(words)
     return await draft.sent(said)
+
+
+def _within_a_number(words: str, language: Language) -> re.Match[str] | None:
+    digit = rf"\b(?:{'|'.join(map(re.escape, language.saying.digits))})\b"
+    return re.search(rf"(?:{digit},? ){{3}}(?={digit},? {digit})", words)
 
 
 async def cough(voice: VoiceChannel, rng: Random) -> Utterance:

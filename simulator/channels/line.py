@@ -1,11 +1,11 @@
 """A telephone line, as an experiment describes it."""
 
-from typing import Any, cast
+from typing import Annotated, Any, Literal, cast
 
 from pydantic import Field, model_validator
 
 from ...inputs.errors import suggest
-from ...inputs.forms import CommaSeparated, Form
+from ...inputs.forms import AnyCase, CommaSeparated, Form, optional
 
 _PRESETS: dict[str, dict[str, Any]] = {
     "clean": {"telephone": False},
@@ -19,6 +19,9 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "muffled": 0.3,
         "speaking_rate": 1.15,
     },
+    "mobile": {"snr": 15, "noise": "street", "codec": "gsm", "packet_loss": 0.02},
+    "speakerphone": {"snr": 20, "noise": "room", "echo": 0.5},
+    "second-talker": {"snr": 20, "noise": "room", "talker": 10},
 }
 
 
@@ -39,6 +42,12 @@ class Line(Form):
     muffled: float = Field(default=0, ge=0, le=1)
     """The share of utterances spoken away from the microphone."""
     speaking_rate: float = Field(default=1, ge=0.5, le=2)
+    codec: AnyCase[Literal["gsm", "opus"]] | None = optional()
+    """GSM full rate at 13 kb/s, or Opus at about 6 kb/s."""
+    echo: Annotated[float, Field(ge=0, le=3)] = optional(0)
+    """The seconds in which the room's echo fades by 60 dB."""
+    talker: Annotated[float, Field(ge=-20, le=100)] | None = optional()
+    """The caller over someone else who talks nearby, in dB."""
 
     @model_validator(mode="before")
     @classmethod
@@ -58,6 +67,12 @@ class Line(Form):
         else:
             name = "custom"
         return {"name": name} | _PRESETS.get(preset, {}) | parts | {"preset": preset or None}
+
+    @model_validator(mode="after")
+    def _codec_fits(self) -> "Line":
+        if self.codec and not self.telephone:
+            raise ValueError("a codec needs `telephone: true`.")
+        return self
 
     def at_snr(self, snr: float) -> "Line":
         """This line with its noise fixed at one signal-to-noise ratio, in dB."""

@@ -1,64 +1,108 @@
-"""One sentence or recording through one line, outside any dialogue."""
+"""Sentences or a recording through a line, outside any dialogue."""
 
+import asyncio
 import re
-from dataclasses import dataclass
+from collections.abc import AsyncIterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 
-from ...inputs.crashes import describe_exception
 from ...inputs.errors import InputError
+from ...models.errors import ServerError, SpeechError
 from ...models.speech.audio import Audio, read_audio
-from ...models.speech.engines import load_asr, load_tts
-from ...personas.persona import load_persona
+from ...personas.persona import Speech
+from ...values.language import Language, spoken_in
 from ..language.spoken_form import spoken_form
+from .line import Line
 from .settings import VoiceSettings
+from .speech_engines import SpeechEngines
 from .voice import Caller
+from .voices import DEFAULT_VOICE
 from .wire import WIDEBAND_RATE, Wire
 
 MAX_CHARACTERS = 20_000
 _NAMES_AUDIO = re.compile(r"\.(wav|flac|mp3|ogg|opus|m4a|mp4|aac|aiff?|webm)$", re.IGNORECASE)
+_CLEAN = "clean"
 
 
 @dataclass(frozen=True)
 class SoundCheck:
-    """One sentence, as it came over one line."""
+    """One sentence in one voice, as it came over one line."""
 
     said: str
     spoken: str | None
     heard: str
-    audio: Audio
-    """As it left the line."""
+    voice: str
+    line: str
+    clip: bytes = field(repr=False)
+
+    @property
+    def audio(self) -> Audio:
+        """As it left the line."""
+        return Audio.decode(self.clip)
 
 
-def sound_check(source: str, said: str | None, settings: VoiceSettings, persona: str, seed: int) -> SoundCheck:
-    """Sends a sentence or an audio file down a line, and transcribes it.
+@dataclass(frozen=True)
+class Manner:
+    """How the sentences are said."""
 
-    Unless `said` is given, a file is taken to say what is heard with no line.
-    """
-    if len(settings.lines) != 1 or len(source) > MAX_CHARACTERS:
-        raise InputError(f"Give one line, and at most {MAX_CHARACTERS:,} characters.")
-    wire = Wire(settings.lines[0])
-    caller = Caller(str(seed), load_persona(persona).speech)
-    speech = None
-    spoken = None
-    if _is_file(source):
-        speech = read_audio(Path(source))
-    else:
-        said = source
-        spoken = spoken_form(source, caller.speech, Random(caller.seed))
-    if spoken == "":
-        raise InputError(f"{source!r} holds no words to say. Give a sentence, or an audio file.")
-    try:
-        speech = speech or load_tts(settings.tts).speak(spoken or "", caller.voice)
-        asr = load_asr(settings.asr)
-        audio = Audio.decode(wire.carry(speech, caller.seed, 0))
-        said = said or asr.transcribe(speech.at(WIDEBAND_RATE)).strip()
-        return SoundCheck(said, spoken, asr.transcribe(audio.at(WIDEBAND_RATE)).strip(), audio)
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(f"A speech engine failed: {describe_exception(error)}") from error
+    speech: Speech
+    seed: int
+    pronunciations: Mapping[str, str]
 
 
-def _is_file(source: str) -> bool:
+def names_audio(source: str) -> bool:
+    """Whether it is the name of a recording, and no sentence."""
     return bool(_NAMES_AUDIO.search(source)) or (len(source) < 255 and Path(source).is_file())
+
+
+async def sound_checks(sources: Sequence[str | Path], settings: VoiceSettings, manner: Manner) -> list[SoundCheck]:
+    """Sends each sentence, in each voice, down each line. A recording is taken to say what is heard with no line."""
+    (language,) = settings.languages
+    wires = [Wire(line) for line in settings.lines]
+    voices = [voice and voice.name for voice in settings.voices_for(language)]
+
+    async def check(number: int, source: str | Path, voice: str | None) -> list[SoundCheck]:
+        caller = Caller(f"{manner.seed}/{number}" if number else str(manner.seed), manner.speech)
+        spoken = None
+        if isinstance(source, Path):
+            speech = read_audio(source)
+            said = await engines.transcribe(speech.at(WIDEBAND_RATE).encode("wav"), language)
+        else:
+            said = source
+            spoken = _words_of(source, caller)
+            tts = engines.synthesiser(language, voice)
+            speech = await engines.speak(tts, spoken, caller.voice, manner.pronunciations)
+        checks: list[SoundCheck] = []
+        for wire in wires:
+            clip = await engines.work(wire.carry, speech, caller.seed, 0)
+            heard = await engines.transcribe(clip, language)
+            checks.append(SoundCheck(said, spoken, heard, voice or DEFAULT_VOICE, wire.line.name, clip))
+        return checks
+
+    with closing(SpeechEngines(settings)) as engines, spoken_in(language):
+        try:
+            jobs = [check(number, source, voice) for voice in voices for number, source in enumerate(sources)]
+            return [each for checks in await asyncio.gather(*jobs) for each in checks]
+        except (SpeechError, ServerError) as error:
+            raise InputError(f"A speech engine failed: {error}") from error
+
+
+async def heard_in_each_voice(
+    sentence: str, engines: SpeechEngines, language: Language, pronunciations: Mapping[str, str]
+) -> AsyncIterator[str]:
+    """What is heard of it on a clean line, one voice at a time."""
+    wire = Wire(Line.model_validate(_CLEAN))
+    for tts, number in engines.voices(language):
+        speech = await engines.speak(tts, spoken_form(sentence), number, pronunciations)
+        yield await engines.transcribe(await engines.work(wire.carry, speech, _CLEAN, 0), language)
+
+
+def _words_of(sentence: str, caller: Caller) -> str:
+    if len(sentence) > MAX_CHARACTERS:
+        raise InputError(f"Give at most {MAX_CHARACTERS:,} characters in one sentence.")
+    spoken = spoken_form(sentence, caller.speech, Random(caller.seed))
+    if not spoken:
+        raise InputError(f"{sentence!r} holds no words to say. Give a sentence, or an audio file.")
+    return spoken

@@ -2,8 +2,8 @@
 
 import asyncio
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -11,6 +11,7 @@ from random import Random
 from ...domains.task import Side
 from ...models.speech.audio import SUFFIXES, Audio, Encoding, read_audio
 from ...personas.persona import Speech
+from ...values.language import Language, english
 from ..language.spoken_form import spoken_form
 from ..records.folder import audio_reference, write_whole
 from .channel import Carried
@@ -29,6 +30,10 @@ class Caller:
 
     seed: str
     speech: Speech
+    language: Language = field(default_factory=english)
+    voice_name: str | None = None
+    pronunciations: Mapping[str, str] = field(default_factory=dict[str, str])
+    """The domain's, for this language."""
 
     @property
     def voice(self) -> int:
@@ -64,7 +69,7 @@ class VoiceChannel:
         carried, clip = await self._down_the_line(side, said)
         if side not in self._transcribed:
             return carried
-        return {**carried, "heard": await self.engines.transcribe(clip), "transcribed": True}
+        return {**carried, "heard": await self.engines.transcribe(clip, self.caller.language), "transcribed": True}
 
     def skip(self, side: Side, said: str) -> None:
         """Goes on as if this message had been carried."""
@@ -82,7 +87,7 @@ class VoiceChannel:
         return self._customer_words(said, next(self._utterances))
 
     async def customer_speech(self, words: str) -> Audio:
-        return await self.engines.speak(words, self.caller.voice)
+        return await self._speak("customer", words)
 
     async def through_line(self, speech: Audio) -> tuple[str, Audio]:
         """The sound as it comes out of the line, and where it is kept."""
@@ -94,7 +99,7 @@ class VoiceChannel:
         return await self._keep(_as_clip(sound), "ulaw")
 
     async def transcribe(self, sound: Audio) -> str:
-        return await self.engines.transcribe(_as_clip(sound))
+        return await self.engines.transcribe(_as_clip(sound), self.caller.language)
 
     async def finish(self) -> None:
         """Wait until every clip is on disk."""
@@ -108,20 +113,21 @@ class VoiceChannel:
 
     async def _down_the_line(self, side: Side, said: str) -> tuple[Carried, bytes]:
         utterance = next(self._utterances)
-        if side == "customer":
-            words = self._customer_words(said, utterance)
-            voice = self.caller.voice
-        else:
-            words = spoken_form(said)
-            voice = AGENT_VOICE
+        words = self._customer_words(said, utterance) if side == "customer" else spoken_form(said)
         if side == "customer" and (recording := self.take_recording(said)):
             words = said
             speech = await self.engines.work(read_audio, recording)
         else:
-            speech = await self.engines.speak(words, voice)
+            speech = await self._speak(side, words)
         clip = await self.engines.work(self._wire.carry, speech, self.caller.seed, utterance)
         reference = await self._keep(clip, self._wire.encoding)
         return {"said": said, "heard": None, "spoken": words, "audio": reference}, clip
+
+    async def _speak(self, side: Side, words: str) -> Audio:
+        caller = self.caller
+        tts = self.engines.synthesiser(caller.language, caller.voice_name if side == "customer" else None)
+        number = caller.voice if side == "customer" else AGENT_VOICE
+        return await self.engines.speak(tts, words, number, caller.pronunciations)
 
     def _customer_words(self, said: str, utterance: int) -> str:
         return spoken_form(said, self._manner(said), Random(f"words/{self.caller.seed}/{utterance}"))
@@ -140,7 +146,7 @@ class VoiceChannel:
 
     async def _record_agent(self, words: str, path: Path) -> None:
         if not await asyncio.to_thread(path.exists):
-            speech = await self.engines.speak(words, AGENT_VOICE)
+            speech = await self._speak("agent", words)
             await self.engines.work(lambda: write_whole(path, speech.at(WIDEBAND_RATE).encode("opus")))
 
 
@@ -154,13 +160,13 @@ class Telephony:
     def __init__(self, settings: VoiceSettings) -> None:
         self._wires = {line.name: Wire(line) for line in settings.lines}
         self._hears_agent = settings.hear == "both"
-        self.engines = SpeechEngines(settings.tts, settings.asr)
+        self.engines = SpeechEngines(settings)
 
-    def call(self, line: str, seed: str, speech: Speech, folder: Path, sends_audio: bool = False) -> VoiceChannel:
+    def call(self, line: str, caller: Caller, folder: Path, sends_audio: bool = False) -> VoiceChannel:
         """The channel of one dialogue. With `sends_audio`, the agent does its own recognition."""
         transcribed: list[Side] = []
         if not sends_audio:
             transcribed.append("customer")
         if self._hears_agent:
             transcribed.append("agent")
-        return VoiceChannel(self.engines, self._wires[line], Caller(seed, speech), transcribed, folder)
+        return VoiceChannel(self.engines, self._wires[line], caller, transcribed, folder)

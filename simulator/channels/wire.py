@@ -21,6 +21,7 @@ PACKET_SECONDS = 0.02
 PACKETS_LOST_IN_A_ROW = 4
 _MUFFLED_ABOVE = 900
 _SPEECH_LEVEL = 0.08
+_FIRST_REFLECTION = 0.005
 _signal: Any = signal  # it has no types
 
 
@@ -34,6 +35,7 @@ class Wire:
         self._beds: list[Samples] = []
         if line.snr is not None:
             self._beds = [self._in_band(_bed(name, self.rate)) for name in line.noise]
+        self._talker = None if line.talker is None else self._in_band(_built_in("talker", self.rate))
 
     def carry(self, speech: Audio, call: str, utterance: int) -> bytes:
         """The far end's audio, as a lossless file. `call` and `utterance` seed all that is random."""
@@ -43,6 +45,8 @@ class Wire:
         samples = at_speaking_rate(speech.at(self.rate), line.speaking_rate)
         if rng.random() < line.muffled:
             samples = _filtered(samples, 2, _MUFFLED_ABOVE, "lowpass", self.rate)
+        if line.echo:
+            samples = _in_a_room(samples, line.echo, self.rate, Random(f"room/{call}").getrandbits(64))
         samples = self._in_band(samples)
         level = max(active_level(samples, self.rate), 1e-3)
         samples = samples * np.float32(_SPEECH_LEVEL / level)
@@ -50,9 +54,13 @@ class Wire:
             snr = line.snr + of_call.uniform(-line.snr_spread, line.snr_spread)
             noise = _stretch_of(of_call.choice(self._beds), len(samples), rng)
             samples = samples + noise * _below_speech(snr)
+        if self._talker is not None and line.talker is not None:
+            samples = samples + _stretch_of(self._talker, len(samples), rng) * _below_speech(line.talker)
         expected_bursts = line.bursts_per_minute * len(samples) / self.rate / 60
         for _ in range(rng.poisson(expected_bursts)):
             self._add_burst(samples, rng)
+        if line.codec:
+            samples = Audio(samples, self.rate).through_codec(line.codec).samples
         if line.packet_loss:
             packet_size = round(PACKET_SECONDS * self.rate)
             samples = samples * _arrived(len(samples), packet_size, line.packet_loss, rng)
@@ -107,14 +115,26 @@ def _bed(name: str, rate: int) -> Samples:
     if name.lower() == "white":
         return np.random.default_rng(0).standard_normal(20 * rate, np.float32)
     if name.lower() in BEDS:
-        bed = resources.files("mmtau.audio_fixtures") / "noise" / f"{name.lower()}.flac"
-        return Audio.decode(bed.read_bytes()).at(rate).samples
+        return _built_in(name.lower(), rate)
     if not Path(name).is_file():
         raise InputError(f"Unknown noise {name!r}: it is neither a file nor a built-in bed. {suggest(name, BEDS)}")
     samples = read_audio(Path(name)).at(rate).samples
     if not samples.any():
         raise InputError(f"{name}: is silent, so it cannot be a line's noise. Choose another file.")
     return samples
+
+
+def _built_in(name: str, rate: int) -> Samples:
+    file = resources.files("mmtau.audio_fixtures") / "noise" / f"{name}.flac"
+    return Audio.decode(file.read_bytes()).at(rate).samples
+
+
+def _in_a_room(samples: Samples, seconds: float, rate: int, seed: int) -> Samples:
+    """The direct sound, and a fading echo of the same energy, as about a metre from the phone."""
+    times = np.arange(max(1, round(seconds * rate))) / rate
+    echo = np.random.default_rng(seed).standard_normal(len(times)) * 10 ** (-3 * times / seconds)
+    response = np.concatenate([[1], np.zeros(round(_FIRST_REFLECTION * rate)), echo / np.linalg.norm(echo)])
+    return _signal.fftconvolve(samples, response)[: len(samples)].astype(np.float32)
 
 
 def _stretch_of(bed: Samples, length: int, rng: np.random.Generator) -> Samples:

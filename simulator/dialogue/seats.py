@@ -16,6 +16,7 @@ from ...inputs.threads import in_own_thread
 from ...models.plain_json import plain_json, storable
 from ...models.usage import Usage
 from ...personas.persona import Persona
+from ...values.language import dialogues_language
 from ..records.dialogue import POLICY_SLOT, ChannelName, Ending, SentPrompt
 from ..records.events import Message, ProfileUpdate
 from . import tool_faults
@@ -170,6 +171,8 @@ class CustomerSeat(Seat):
         self.task = brief.task
         self.persona = brief.persona
         self.rng = brief.rng
+        self.language = dialogues_language().code
+        """The code of the one that they are to speak."""
 
     def note_not_understood(self) -> None:
         """Record that the agent's latest message could not be followed."""

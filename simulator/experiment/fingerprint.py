@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +11,23 @@ from ...inputs.user_code import PYTHON_PREFIX, source_digest
 from ...models.roles import Role
 from ...personas.persona import LIVE_HABITS
 from ..channels.settings import VoiceSettings
+from ..channels.voices import Voice
 from ..players.player import Player
 from ..records.dialogue import digest
 from ..records.fingerprint import (
     AgentHearingPart,
     AgentPart,
+    CallerVoicePart,
     DomainPart,
     Fingerprint,
+    LanguagePart,
     LinePart,
     Part,
     PersonaPart,
     PlayerPart,
     ProfilerPart,
     PromptPart,
+    PronunciationsPart,
     RunPart,
     TaskPart,
     VoicePart,
@@ -49,6 +54,11 @@ def take_fingerprint(settings: Settings, plan: Plan, prompts: Mapping[str, str])
     parts += voice_parts(settings.voice)
     for selection in plan.selections.values():
         parts += _domain_parts(selection)
+        domain = selection.domain
+        if settings.voice and domain.pronunciations and not domain.built_in_tools:
+            parts.append(PronunciationsPart(name=domain.name, words=digest(domain.pronunciations)))
+    for code, language in plan.own_languages.items():
+        parts.append(LanguagePart(name=code, language=digest(language.model_dump(mode="json"))))
     titles = {player.title for player in lineup.players}
     parts += [PromptPart(name=name, prompt=digest(text)) for name, text in prompts.items() if name not in titles]
     return Fingerprint(tuple(parts))
@@ -67,6 +77,18 @@ def voice_parts(voice: VoiceSettings | None) -> Iterator[Part]:
     )
     for line in voice.lines:
         yield LinePart(name=line.name, line=line.model_dump(mode="json"))
+    for caller in voice.voices:
+        if not caller.is_default:
+            yield CallerVoicePart(name=caller.name, voice=_voice_digest(caller))
+
+
+def _voice_digest(voice: Voice) -> str:
+    """Recordings count by their sound, wherever they lie."""
+    from ..channels.recorded_voice import recordings_in
+
+    files = recordings_in(voice.recordings, voice.speaker) if voice.recordings else {}
+    sounds = {character: hashlib.sha256(file.read_bytes()).hexdigest() for character, file in files.items()}
+    return digest([voice.voice and Path(voice.voice).name, voice.instructions, sounds])
 
 
 def _player_part(player: Player, prompt: str | None) -> PlayerPart:
@@ -97,7 +119,7 @@ def _domain_parts(selection: Selection) -> Iterator[Part]:
 def _task_digest(task: Task) -> str:
     """A recording counts by its sound, wherever it lies. A note for review changes no dialogue."""
     written = task.model_dump(exclude={"review"})
-    for turn in written.get("script", ()):
+    for turn in chain(written.get("script", ()), *written.get("scripts", {}).values()):
         if turn["audio"]:
             turn["audio"] = hashlib.sha256(Path(turn["audio"]).read_bytes()).hexdigest()
     return digest(written)

@@ -31,6 +31,7 @@ def manifest_of(settings: Settings, plan: Plan, prompts: dict[str, str]) -> Mani
         prompts=prompts,
         settings=take_fingerprint(settings, plan, prompts).stored(),
         versions=library_versions(),
+        languages=plan.own_languages or None,
     )
 
 
@@ -51,6 +52,7 @@ def _record(selection: Selection) -> DomainRecord:
         tasks=tuple(selection.tasks),
         left_out=selection.left_out,
         conduct=domain.conduct,
+        pronunciations=domain.pronunciations or None,
         tags={key: task.tags for key, task in selection.tasks.items() if task.tags} or None,
         to_review=tuple(key for key, task in selection.tasks.items() if task.review),
         guessed_effects=guessed_effects(domain.mechanics.tools),

@@ -1,6 +1,6 @@
 """An experiment's settings in parts, so that each step of a run is given only its own."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +8,7 @@ from ...domains.domain import Domain
 from ...domains.loading import is_folder, load_domain
 from ...domains.task_files import read_tasks
 from ...models.roles import Role
+from ...values.language import Language, english
 from ..channels.settings import VoiceSettings
 from ..players.lineup import Lineup
 from ..records.dialogue import ChannelName
@@ -68,6 +69,10 @@ class PlanSettings:
     only: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     faults: tuple[FaultKind | None, ...] = (None,)
+    callers: tuple[tuple[Language, tuple[str | None, ...]], ...] = field(
+        default_factory=lambda: ((english(), (None,)),)
+    )
+    """Each language, with the names of the voices that speak it."""
 
 
 @dataclass(frozen=True)

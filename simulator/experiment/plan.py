@@ -13,9 +13,11 @@ from ...domains.domain import Domain
 from ...domains.task import Task
 from ...inputs.errors import InputError, suggest
 from ...personas.persona import Persona, load_persona
+from ...values.language import built_in_languages, english
 from ..players.lineup import Lineup
 from ..records.dialogue import Scenario, digest
 from ..records.manifest import Conditions
+from .languages import check_languages
 from .parts import PlanSettings
 
 T = TypeVar("T", Persona, Domain)
@@ -39,6 +41,9 @@ class Plan:
         self._lineup = lineup
         self.personas = _by_name([load_persona(name) for name in settings.personas], "personas")
         every_task = [task for domain in domains for task in domain.tasks]
+        self.languages = {language.code: language for language, _ in settings.callers}
+        built_in = built_in_languages().values()
+        self.own_languages = {code: each for code, each in self.languages.items() if each not in built_in}
         self._wanted = matching_tasks(settings.tasks, [task.id for task in every_task])
         check_tags(settings.tags, every_task)
         self.selections = {name: self._select(domain) for name, domain in _by_name(domains, "domains").items()}
@@ -46,6 +51,7 @@ class Plan:
         for selection in self.selections.values():
             check_tasks(selection.domain, selection.tasks.values())
             self._check_recordings(selection)
+            check_languages(self.languages.values(), selection.tasks.values(), self.personas.values(), lineup)
         self.conditions = Conditions(
             personas=tuple(self.personas),
             injections=settings.injections,
@@ -53,6 +59,7 @@ class Plan:
             trials=settings.trials,
             only=settings.only,
             faults=settings.faults,
+            callers=tuple((None if each is english() else each.code, voices) for each, voices in settings.callers),
         )
         if settings.only and not self.size:
             raise InputError(
@@ -99,7 +106,7 @@ class Plan:
 
     def _check_recordings(self, selection: Selection) -> None:
         """One that cannot be read is found before any dialogue is played."""
-        recordings = {turn.audio for task in selection.tasks.values() for turn in task.script if turn.audio}
+        recordings = {turn.audio for task in selection.tasks.values() for turn in task.scripted_turns if turn.audio}
         if recordings and any(channel == "voice" for channel, _ in self._settings.channels):
             from ...models.speech.audio import read_audio
 

@@ -17,8 +17,11 @@ from ...models.prices import Price
 from ...models.protocols import ToolProtocol
 from ...models.roles import Role
 from ...personas.injections import InjectionName
+from ...values.language import DEFAULT_CODE
 from ..channels.line import Line
-from ..channels.settings import VoiceSettings
+from ..channels.settings import DEFAULT_TTS, VoiceSettings
+from ..channels.voices import Voice
+from ..language.loading import load_language
 from ..players.lineup import Lineup
 from ..players.registry import parse_player
 from ..records.dialogue import ChannelName
@@ -70,6 +73,8 @@ class Experiment(Scoring):
     injection: CommaSeparated[AnyCase[InjectionName]] = Field(default=("none",), min_length=1)
     channel: CommaSeparated[AnyCase[ChannelName]] = Field(default=("text",), min_length=1)
     tool_faults: CommaSeparated[AnyCase[FaultKind | Literal["none"]]] = optional(())
+    language: CommaSeparated[Name] = optional(())
+    voice: CommaSeparated[Voice] = optional(())
     trials: int = Field(default=1, ge=1)
 
     agent: CommaSeparated[Role] = Field(default_factory=lambda: (Role(model="baseline"),), min_length=1)
@@ -80,7 +85,7 @@ class Experiment(Scoring):
 
     line: CommaSeparated[Line] = Field(default_factory=lambda: (Line.model_validate("phone"),), min_length=1)
     snr: CommaSeparated[Annotated[float, Field(ge=-20, le=100)]] = ()
-    tts: str = "piper"
+    tts: str = DEFAULT_TTS
     asr: str = "whisper"
     hear: AnyCase[Literal["customer", "both"]] = "customer"
 
@@ -126,6 +131,9 @@ class Experiment(Scoring):
         self._check_agents_without_text()
         _check_distinct("agents", [agent.label for agent in self.agent])
         _check_distinct("lines", [line.name for line in self.lines])
+        _check_distinct("voices", [voice.name for voice in self.voice])
+        if self.voice and "voice" not in self.channel:
+            raise ValueError("a voice is for calls. Give --channel voice, or text,voice.")
         return self
 
     def _check_agents_without_text(self) -> None:
@@ -188,6 +196,8 @@ class Experiment(Scoring):
 
 def parts_of(experiment: Experiment) -> Settings:
     """Splits an experiment into the settings of each step."""
+    voice = voice_of(experiment)
+    names = [tuple(each and each.name for each in voice.voices_for(language)) for language in voice.languages]
     return Settings(
         domains=DomainSettings(
             names=experiment.domain,
@@ -211,6 +221,7 @@ def parts_of(experiment: Experiment) -> Settings:
             only=experiment.only,
             tags=experiment.tag,
             faults=tuple(None if kind == "none" else kind for kind in experiment.tool_faults) or (None,),
+            callers=tuple(zip(voice.languages, names, strict=True)),
             seed=experiment.seed,
         ),
         lineup=Lineup(
@@ -223,7 +234,7 @@ def parts_of(experiment: Experiment) -> Settings:
         dialogue=DialogueSettings(
             seed=experiment.seed, max_turns=experiment.max_turns, cache=experiment.cache and experiment.cache.absolute()
         ),
-        voice=voice_of(experiment) if "voice" in experiment.channel else None,
+        voice=voice if "voice" in experiment.channel else None,
         judges=JudgeSettings(roles=tuple(map(experiment.settled, experiment.judge)), metrics=experiment.metric),
         batch=BatchSettings(
             out=experiment.out,
@@ -244,7 +255,15 @@ def settings_of(run: Run) -> dict[str, Any]:
 
 def voice_of(experiment: Experiment) -> VoiceSettings:
     """How its calls would sound, whether or not it has any."""
-    return VoiceSettings(tuple(experiment.lines), experiment.tts, experiment.asr, experiment.hear)
+    languages = tuple(map(load_language, experiment.language or [DEFAULT_CODE]))
+    codes = [language.code for language in languages]
+    if len(set(codes)) < len(codes):
+        raise InputError(f"Two languages have the same code: {', '.join(codes)}. Keep one.")
+    for voice in experiment.voice:
+        if voice.only_language not in (None, *codes):
+            raise InputError(f"The voice {voice.name} speaks only {voice.only_language}. Add that to --language.")
+    engines = (experiment.tts, experiment.asr, experiment.hear)
+    return VoiceSettings(tuple(experiment.lines), *engines, experiment.voice, languages)
 
 
 def read_experiment(path: Path | None, flags: Mapping[str, Any]) -> Experiment:

@@ -104,6 +104,11 @@ class Maker(ABC):
         return None
 
     @classmethod
+    def knows_only_english(cls, role: Role, task: Task) -> bool:
+        """Whether a player of this kind cannot play the task in any other language."""
+        return False
+
+    @classmethod
     def variables(cls, role: Role) -> Sequence[str]:
         """The environment variables that it reads, which a cluster's workers must be sent."""
         return ()

@@ -8,15 +8,18 @@ from pydantic_core import to_jsonable_python
 from .fingerprint import (
     AgentHearingPart,
     AgentPart,
+    CallerVoicePart,
     Change,
     DomainPart,
     Fingerprint,
+    LanguagePart,
     LinePart,
     Part,
     PersonaPart,
     PlayerPart,
     ProfilerPart,
     PromptPart,
+    PronunciationsPart,
     RecordPart,
     RunPart,
     TaskPart,
@@ -61,6 +64,10 @@ def _possible_parts(manifest: Manifest) -> Iterator[tuple[type[Part], str]]:
         yield from ((AgentHearingPart, agent) for agent in agents)
         yield VoicePart, ""
         yield from ((LinePart, line) for _, line in conditions.channels if line)
+        yield from ((CallerVoicePart, voice) for _, voices in conditions.callers for voice in voices if voice)
+        yield from ((LanguagePart, code) for code in manifest.languages or ())
+        if any(line for _, line in conditions.channels):
+            yield from ((PronunciationsPart, name) for name in manifest.domains)
     for name, domain in manifest.domains.items():
         yield DomainPart, name
         yield from ((TaskPart, TaskPart.name_of(name, task)) for task in domain.tasks)

@@ -25,7 +25,7 @@ CutOff = Literal["cut_off"]
 """An imported log that stops while the agent is at work."""
 Ending = NormalEnding | AgentFault | ServerFault | OurFault | CutOff
 _FIRST_AXES = ("agent", "domain", "task", "persona", "injection", "channel", "line", "trial")
-_LATER_AXES = ("fault",)
+_LATER_AXES = ("fault", "language", "voice")
 """Each is None by default, and then no part of an id, so that stored ids stay as they are."""
 AXES = (*_FIRST_AXES, *_LATER_AXES)
 POLICY_SLOT = "{{policy}}"
@@ -53,6 +53,10 @@ class Scenario(Stored):
     line: str | None
     trial: int
     fault: FaultKind | None = optional()
+    language: str | None = optional()
+    """None for English."""
+    voice: str | None = optional()
+    """The customer's, on a call. None for the default."""
 
     @computed_field
     @property
@@ -65,6 +69,11 @@ class Scenario(Stored):
     def apart_from(self, *axes: str) -> tuple[Any, ...]:
         """Equal for scenarios that differ only on these axes."""
         return tuple(getattr(self, axis) for axis in AXES if axis not in axes)
+
+    @property
+    def without_channel(self) -> tuple[Any, ...]:
+        """Equal for twins."""
+        return self.apart_from("channel", "line", "voice")
 
 
 class SentPrompt(Stored):

@@ -89,6 +89,22 @@ class LinePart(Part):
     line: Annotated[dict[str, Any], Key("line {}")]
 
 
+class CallerVoicePart(Part):
+    voice: Annotated[str, Key("the voice {}", is_digest=True)]
+
+
+class LanguagePart(Part):
+    """A user's own."""
+
+    language: Annotated[str, Key("the language {}", is_digest=True)]
+
+
+class PronunciationsPart(Part):
+    """Those of a user's own domain."""
+
+    words: Annotated[str | None, Key("the pronunciations of {}", is_digest=True)] = None
+
+
 class DomainPart(Part):
     policy: Annotated[str, Key("the policy of {}", is_digest=True)]
     tools: Annotated[str, Key("the tools of {}", is_digest=True)]

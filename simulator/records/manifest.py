@@ -7,9 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, field_validator
 
 from ...domains.conduct import Rule
+from ...domains.pronunciations import Pronunciations
 from ...domains.tools import ToolSpec
 from ...inputs.forms import AnyCase, CommaSeparated, Form, OneOrMore, optional
 from ...models.serving import Serving
+from ...values.language import DEFAULT_CODE, Language, built_in_languages
 from .dialogue import ChannelName, Scenario
 from .events import FaultKind, Stored
 from .forks import Parent
@@ -60,6 +62,7 @@ class DomainRecord(Stored):
     tags: dict[str, tuple[str, ...]] | None = optional()
     to_review: tuple[str, ...] = optional(())
     guessed_effects: tuple[str, ...] = optional(())
+    pronunciations: Pronunciations | None = optional()
 
 
 class Conditions(Stored):
@@ -73,15 +76,21 @@ class Conditions(Stored):
     only: tuple[str, ...] = optional(())
     """If it lists any, the ids of the only scenarios that are played."""
     faults: tuple[FaultKind | None, ...] = optional((None,))
+    callers: tuple[tuple[str | None, tuple[str | None, ...]], ...] = optional(((None, (None,)),))
+    """Each language, with the voices that speak it. None stands for the default."""
 
     def twins(self, agents: Iterable[str], tasks: Iterable[tuple[str, str]]) -> Iterator[list[Scenario]]:
         """The scenarios that differ only in channel. `tasks` are each a domain and an id."""
         only = frozenset(self.only)
-        axes = (range(1, self.trials + 1), tasks, self.personas, self.injections, self.faults, agents)
-        for trial, (domain, task), persona, injection, fault, agent in product(*axes):
+        axes = (range(1, self.trials + 1), tasks, self.personas, self.injections, self.faults, self.callers, agents)
+        for trial, (domain, task), persona, injection, fault, (language, voices), agent in product(*axes):
             shared: dict[str, Any] = {"agent": agent, "domain": domain, "task": task, "trial": trial}
-            shared |= {"persona": persona, "injection": injection, "fault": fault}
-            twins = [Scenario(**shared, channel=channel, line=line) for channel, line in self.channels]
+            shared |= {"persona": persona, "injection": injection, "fault": fault, "language": language}
+            twins = [
+                Scenario(**shared, channel=channel, line=line, voice=voice)
+                for channel, line in self.channels
+                for voice in (voices if channel == "voice" else [None])
+            ]
             if only:
                 twins = [scenario for scenario in twins if scenario.id in only]
             if twins:
@@ -116,6 +125,13 @@ class Manifest(Stored):
     """If its dialogues are forks."""
     unread: dict[str, int] | None = optional()
     """Of an import, how many things of each kind could not be read."""
+    languages: dict[str, Language] | None = optional()
+    """A user's own, whose folders may be gone."""
+
+    def language_of(self, scenario: Scenario) -> Language:
+        """The one that its customer speaks."""
+        code = scenario.language or DEFAULT_CODE
+        return (self.languages or {}).get(code) or built_in_languages()[code]
 
     @property
     def scoring(self) -> Scoring:

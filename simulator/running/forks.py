@@ -82,6 +82,7 @@ class Forker:
             channels=((scenario.channel, scenario.line),),
             trials=trials,
             faults=(scenario.fault,),
+            callers=((scenario.language, (scenario.voice,)),),
         )
         roles = dict(zip(whole.players["agent"], whole.experiment["agent"], strict=True))
         narrowed = {

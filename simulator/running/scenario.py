@@ -16,7 +16,8 @@ from ...inputs.threads import in_own_thread
 from ...models.plain_json import storable
 from ...models.reply_cache import CACHE, ReplyCache
 from ...personas.injections import ContextInjection, Injection, ModelProfiler, NoInjection, PersonaInjection, Profiler
-from ...personas.persona import Persona, as_in_task
+from ...personas.persona import Persona, as_in_task, with_lines
+from ...values.language import DEFAULT_CODE, Language, spoken_in
 from ..calls.slots import CallSlots
 from ..channels.channel import TextChannel
 from ..channels.settings import VoiceSettings
@@ -58,10 +59,17 @@ class ScenarioRunner:
         self, scenario: Scenario, on_event: OnEvent | None = None, opening: Opening | None = None
     ) -> Dialogue:
         """With an `opening` it plays a fork, and raises Unfaithful if that does not begin as its parent did."""
+        language = self.plan.languages[scenario.language or DEFAULT_CODE]
+        with spoken_in(language):
+            return await self._play(scenario, language, on_event, opening)
+
+    async def _play(
+        self, scenario: Scenario, language: Language, on_event: OnEvent | None, opening: Opening | None
+    ) -> Dialogue:
         selection = self.plan.selections[scenario.domain]
         domain = selection.domain
-        task = selection.tasks[scenario.task]
-        persona = as_in_task(self.plan.personas[scenario.persona], task.persona)
+        task = selection.tasks[scenario.task].in_language(language.code)
+        persona = with_lines(as_in_task(self.plan.personas[scenario.persona], task.persona), language.lines)
         # Not seeded by agent, injection or channel, so that all of them meet the same customer.
         trial = opening.parent.trial if opening else scenario.trial
         seed = f"{self.settings.seed}/{scenario.domain}/{scenario.task}/{scenario.persona}/{trial}"
@@ -82,7 +90,7 @@ class ScenarioRunner:
         customer = directed(self.players.customer.make(customer_seat), task.script, ploy)
         profiler = self.players.new_profiler(scenario.agent)
         injection = _injection(scenario.injection, persona, profiler)
-        call = self._call(scenario, persona, seed)
+        call = self._call(scenario, persona, language, seed)
         if call:
             call.recordings = [(turn.said.strip(), Path(turn.audio)) for turn in task.script if turn.audio]
         maker = self.players.agents[scenario.agent]
@@ -162,11 +170,15 @@ class ScenarioRunner:
                 parts = from_record(parts, transcript, bool(call) and maker.player.is_sent_audio)
             return await converse(parts, transcript, max_turns)
 
-    def _call(self, scenario: Scenario, persona: Persona, seed: str) -> "VoiceChannel | None":
+    def _call(self, scenario: Scenario, persona: Persona, language: Language, seed: str) -> "VoiceChannel | None":
         if not self.telephony or not scenario.line:
             return None
+        from ..channels.voice import Caller
+
         agent = self.players.agents[scenario.agent].player
-        return self.telephony.call(scenario.line, seed, persona.speech, self.folder, agent.is_sent_audio)
+        pronunciations = self.plan.selections[scenario.domain].domain.pronunciations.get(language.code, {})
+        caller = Caller(seed, persona.speech, language, scenario.voice, pronunciations)
+        return self.telephony.call(scenario.line, caller, self.folder, agent.is_sent_audio)
 
     @contextmanager
     def _cached_replies(self, seed: str) -> Generator[None]:

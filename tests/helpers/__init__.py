@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sys
 from functools import cache
 from pathlib import Path
@@ -20,6 +21,11 @@ def unavailable(what):
     if os.environ.get("CI"):
         pytest.fail(f"CI lacks {what}")
     pytest.skip(f"needs {what}")
+
+
+def needs_program(name):
+    if not shutil.which(name):
+        unavailable(name)
 
 
 def shared(name):

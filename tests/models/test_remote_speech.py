@@ -1,9 +1,12 @@
 """Speech endpoints, as OpenAI's are documented to behave."""
 
+import json
 from email.parser import BytesParser
 
 import pytest
 
+from helpers import tones
+from helpers.runs import one_dialogue, says
 from helpers.services import Refused
 from mmtau.models.errors import ServerError
 from mmtau.models.speech import Audio
@@ -50,3 +53,23 @@ def test_a_rate_limit_is_waited_for_and_no_credit_is_not(service, transcriber):
     assert asr.transcribe(SILENCE) == "Hello."
     with pytest.raises(ServerError, match="Add credit"):
         asr.transcribe(SILENCE)
+
+
+def test_a_voice_of_an_endpoint_gets_its_instructions(service):
+    requests = []
+
+    class Handler(service.RequestHandlerClass):
+        def do_POST(self):
+            requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            sound = SILENCE.encode("wav")
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(sound)))
+            self.end_headers()
+            self.wfile.write(sound)
+
+    service.RequestHandlerClass = Handler
+    voice = {"name": "hurried", "voice": "nova", "instructions": "Speak fast."}
+    settings = {"channel": "voice", "tts": f"m@{service.url}", "asr": tones.ENGINES["asr"], "voice": [voice]}
+    one_dialogue(agent=says("Yes?"), customer=says("Hello.", "###STOP###"), **settings)
+    asked = {request["input"]: (request["voice"], request.get("instructions")) for request in requests}
+    assert asked == {"Hello.": ("nova", "Speak fast."), "Yes?": ("alloy", None)}

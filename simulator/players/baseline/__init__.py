@@ -1,6 +1,8 @@
 """The agents that need no model: the baseline, and two that show what doing nothing scores."""
 
+from ....domains.task import Task
 from ....inputs.errors import InputError, choose
+from ....models.roles import Role
 from ...dialogue.seats import Agent, AgentSeat, Seat
 from ...records.manifest import BUILT_IN_AGENTS
 from ..player import MODEL_HINT, InProcessMaker, Player, Setup, check_built_in_domains
@@ -51,6 +53,10 @@ class BuiltInAgents(InProcessMaker):
         elif flaws:
             raise InputError(f"Only the baseline agent has flaws to switch on. Write {self._name} alone.")
         self._flaws = frozenset(choose(flaw, FLAWS, "flaw") for flaw in flaws.split("+") if flaw)
+
+    @classmethod
+    def knows_only_english(cls, role: Role, task: Task) -> bool:
+        return role.reference.lower().startswith("baseline")
 
     def make(self, seat: Seat) -> Agent:
         if self._name == "baseline":

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from rapidfuzz.fuzz import ratio
 
-from ....values.language import ENGLISH
+from ....values.english import ENGLISH
 from ....values.number_words import with_digits
 from ...language.normaliser import says, words
 

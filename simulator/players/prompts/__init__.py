@@ -7,6 +7,7 @@ from pathlib import Path
 from ....inputs.files import read_text
 from ....models.messages import SystemMessage
 from ....models.roles import fill
+from ....values.language import DEFAULT_CODE, dialogues_language
 from ...dialogue.seats import AgentSeat, CustomerSeat, transcript_of
 
 PROMPTS = Path(__file__).parent
@@ -45,6 +46,8 @@ class Template:
         )
         if seat.channel == "voice":
             told = f"{told}\n\n{built_in_prompt('customer-voice')}"
+        if seat.language != DEFAULT_CODE:
+            told = f"{told}\n\n{fill(built_in_prompt('customer-language'), language=dialogues_language().name)}"
         if transcript_of(seat).now:
             told = f"{told} {built_in_prompt(LIVE_CUSTOMER_PROMPT)}"
         return SystemMessage(told, cache_points=(self.text.index("{{"),))

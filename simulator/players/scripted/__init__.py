@@ -5,6 +5,7 @@ from pathlib import Path
 from ....domains.domain import Domain
 from ....domains.task import Task
 from ....inputs.errors import choose
+from ....models.roles import Role
 from ...dialogue.seats import STOP, Customer, CustomerSeat, Seat
 from ..player import MODEL_HINT, InProcessMaker, Player, Setup, check_built_in_domains
 from ..prompts import PROMPTS
@@ -22,7 +23,7 @@ class ScriptedCustomers(InProcessMaker):
         super().__init__(player, setup)
         role = player.role
         choose(role.reference, ["scripted"], "customer", MODEL_HINT)
-        without_scripts = [domain for domain in setup.domains if not any(task.script for task in domain.tasks)]
+        without_scripts = [domain for domain in setup.domains if not any(task.scripted_turns for task in domain.tasks)]
         check_built_in_domains(without_scripts, "The scripted customer", "--customer")
         own_wordings = None
         if role.prompt:
@@ -42,7 +43,7 @@ class ScriptedCustomers(InProcessMaker):
 
     @classmethod
     def cannot_play(cls, domain: Domain, task: Task) -> str | None:
-        if task.script:
+        if task.scripted_turns:
             return None
         if not domain.built_in_tools:
             return "it has no script"
@@ -51,6 +52,10 @@ class ScriptedCustomers(InProcessMaker):
         except CannotPlay as reason:
             return str(reason)
         return None
+
+    @classmethod
+    def knows_only_english(cls, role: Role, task: Task) -> bool:
+        return not task.script
 
 
 class _HangsUp:

@@ -2,7 +2,7 @@
 
 from ....domains.database import Record
 from ....domains.task import Action
-from ....values.language import ENGLISH
+from ....values.english import ENGLISH
 from .wishes import Detail, Wish
 
 _ANY_METHOD = r"gift card|pay ?pal|ending in|credit card"

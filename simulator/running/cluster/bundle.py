@@ -77,7 +77,7 @@ def _variables(experiment: Experiment) -> list[str]:
     wanted: list[str | None] = []
     for player in lineup.players:
         wanted += [player.role.key_env, *player.kind.variables(player.role)]
-    other_models = [experiment.tts, experiment.asr]
+    other_models = [experiment.tts, experiment.asr, *(voice.voice or "" for voice in experiment.voice)]
     if lineup.profiler:
         wanted.append(lineup.profiler.key_env)
         other_models.append(lineup.profiler.reference)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from .....values.language import english
 from ...case import Case
 from ...labels import Label, OpenPoint, Ruling
 from ..code_judge import CannotTell, checked
@@ -33,7 +34,8 @@ class RulesJudge:
 
 def ruling_by_rule(case: Case, module: str) -> Ruling:
     """The rules' ruling on one module of a dialogue, such as `safety`."""
-    if module in _GO_BY_WORDS_ALONE and not is_english(" ".join(message.said for message in case.messages()[:20])):
+    opening = " ".join(message.said for message in case.messages()[:20])
+    if module in _GO_BY_WORDS_ALONE and (case.language is not english() or not is_english(opening)):
         return Ruling(status="abstained", note="the dialogue is not in English")
     try:
         return checked(case, module, list(_MODULES[module](case)))

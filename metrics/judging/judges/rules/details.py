@@ -5,8 +5,8 @@ from decimal import Decimal
 from typing import Any, cast
 
 from .....simulator.language.normaliser import says, sentences
+from .....values.english import ENGLISH
 from .....values.equality import is_number
-from .....values.language import ENGLISH
 from .....values.matching import was_heard
 from .....values.reading import read
 from .actions import name_parts, stem

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from .....simulator.language.normaliser import words
 from .....simulator.records.events import Message
+from .....values.language import english, language_of
 from ...case import Case
 
 _COMMONEST_WORDS = frozenset(
@@ -50,6 +51,8 @@ def exchanges_of(case: Case) -> list[Exchange]:
 
 def is_english(text: str) -> bool:
     """The patterns are English, so that they find nothing in another language means nothing."""
+    if language_of(text) is not english():
+        return False
     found = [word for word in words(text) if word.isalpha()]
     common = [word for word in found if word in _COMMONEST_WORDS and word not in ("a", "no", "me", "do")]
     is_too_short_to_tell = len(found) < 4 and text.isascii()
