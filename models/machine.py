@@ -1,7 +1,8 @@
-"""What this machine has: its cores, and the optional libraries."""
+"""What this machine has: its cores, its cache folder, and the optional libraries."""
 
 import os
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 from ..inputs.errors import InputError
@@ -16,6 +17,13 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def cache_folder() -> Path:
+    """Where converted models and speech are kept between runs."""
+    import platformdirs
+
+    return Path(os.environ.get("MMTAU_CACHE") or platformdirs.user_cache_dir("mmtau"))
 
 
 def import_extra(module: str, extra: str) -> Any:

@@ -22,6 +22,7 @@ settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "seeded"))
 @pytest.fixture(autouse=True)
 def own_folder_and_no_keys(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("MMTAU_SPEECH_CACHE_MB", "0")  # or two runs would agree only because one was kept
     of_providers = [variable for name in PROVIDERS for variable in variables_of(f"{name}/any")]
     for variable in (*of_providers, "MMTAU_API_KEY", "COLUMNS"):
         monkeypatch.delenv(variable, raising=False)

@@ -61,6 +61,11 @@ def is_local(name: str) -> bool:
     return name.partition(":")[0].lower() in ("piper", "espeak", "whisper")
 
 
+def is_lasting(tts: str) -> bool:
+    """Whether the synthesiser can be had again later, on any machine. A user's own voice file may be gone."""
+    return is_local(tts) and ".onnx" not in tts
+
+
 def choose_voice(voices: list[str], voice: int) -> str:
     """The voice that a number stands for. The first voice is the agent's, and the customers share the others."""
     if voice == 0:

@@ -3,7 +3,8 @@
 import json
 import re
 import threading
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +16,15 @@ from ...inputs.errors import InputError, choose
 from ...inputs.files import read_text
 from ..hub import fetch
 from .audio import Audio, Samples
+from .cache import identity_of
 from .engines import choose_voice
-from .espeak_tts import with_a_as_letter
+from .espeak_tts import ESpeak, with_a_as_letter
 
 DEFAULT_VOICES = "en_US-kristin-medium,en_US-ljspeech-medium,en_US-john-medium,en_US-bryce-medium"
 SENTENCES_REMEMBERED = 128
 PAUSE_SECONDS = 0.15
+_GROWS_AS_ASKED = 1
+_runtime: Any = onnxruntime  # it has no types
 _PHONEMES = re.compile("⟦([^⟦⟧]*)⟧([.,!?:;]?) ?")
 """With the punctuation after them, which Piper would drop."""
 
@@ -40,12 +44,16 @@ class Piper:
         self._files = {name: _find(name.partition("#")[0]) for name in self._names}
         self._configs = {name: json.loads(read_text(config)) for name, (_, config) in self._files.items()}
         self._speakers = {name: _speaker_id(name, config) for name, config in self._configs.items()}
+        files = [file for pair in self._files.values() for file in pair]
+        self.identity = identity_of(
+            *files, self._names, version("piper-tts"), _runtime.__version__, code=(Piper, ESpeak)
+        )
         self._loaded: dict[Path, PiperVoice] = {}
         self._loading = threading.Lock()
         self._sentence = lru_cache(SENTENCES_REMEMBERED)(self._synthesise)
 
     def speak(self, text: str, voice: int) -> Audio:
-        name = choose_voice(self._names, voice)
+        name = self.voice_name(voice)
         speaker = self._voice(name)
         pause = Audio.silence(PAUSE_SECONDS, speaker.config.sample_rate)
         if speaker.config.espeak_voice.startswith("en"):
@@ -59,6 +67,10 @@ class Piper:
                 parts += [sound, pause.samples]
         return Audio(np.concatenate(parts), pause.rate)
 
+    def voice_name(self, voice: int) -> str:
+        """Many numbers stand for one voice."""
+        return choose_voice(self._names, voice)
+
     def _synthesise(self, name: str, phoneme_ids: tuple[int, ...]) -> Samples:
         # With any noise, the sound would depend on the order of the calls.
         settings = SynthesisConfig(speaker_id=self._speakers[name], noise_scale=0.0, noise_w_scale=0.0)
@@ -70,13 +82,22 @@ class Piper:
         model, _ = self._files[name]
         with self._loading:
             if model not in self._loaded:
-                runtime: Any = onnxruntime
-                options = runtime.SessionOptions()
+                options = _runtime.SessionOptions()
                 options.intra_op_num_threads = 1  # the batch keeps one worker busy on each core
-                options.enable_cpu_mem_arena = False  # or each voice would keep its longest sentence's memory
-                session = runtime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
+                _share_one_arena()
+                options.add_session_config_entry("session.use_env_allocators", "1")
+                session = _runtime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
                 self._loaded[model] = PiperVoice(session, PiperConfig.from_dict(self._configs[name]))
             return self._loaded[model]
+
+
+@cache
+def _share_one_arena() -> None:
+    """Reusing memory saves a tenth of the time. With an arena each, every voice would keep its longest sentence's."""
+    memory = _runtime.OrtMemoryInfo(
+        "Cpu", _runtime.OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, _runtime.OrtMemType.DEFAULT
+    )
+    _runtime.create_and_register_allocator(memory, _runtime.OrtArenaCfg(0, _GROWS_AS_ASKED, -1, -1))
 
 
 def _speaker_id(name: str, config: dict[str, Any]) -> int | None:

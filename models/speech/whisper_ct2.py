@@ -18,11 +18,12 @@ import tokenizers
 from ..batching import Batcher
 from ..machine import cores
 from .audio import Audio, Samples
+from .cache import identity_of
 from .spectrogram import FULL_WINDOW, RATE, holds_speech, log_mel, split_at_pauses
 from .whisper_weights import converted, find_weights
 
-WINDOWS = (10.0, 14.0, 18.0, 23.0, FULL_WINDOW)
-SILENCE_AFTER = 3.0
+WINDOWS = (7.0, 10.0, 14.0, 18.0, 23.0, FULL_WINDOW)
+SILENCE_AFTER = 1.5
 LARGEST_BATCH = 8
 _TOKENS_A_SECOND = 12
 _SPARE_TOKENS = 12
@@ -56,6 +57,8 @@ class Whisper:
         folder = converted(find_weights(size_or_folder))
         self._tokenizer = _tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._model = _load(str(folder))
+        device = (self._model.device, self._model.compute_type)
+        self.identity = identity_of(folder / "model.bin", _ct2.__version__, device, code=(Whisper, log_mel))
         self.languages = ["en"]
         if self._model.is_multilingual:
             marks = (token.content for token in self._tokenizer.get_added_tokens_decoder().values())

@@ -1,17 +1,16 @@
 """Finding Whisper's weights, and converting them for CTranslate2 without PyTorch."""
 
 import json
-import os
 import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import platformdirs
 
 from ...inputs.errors import InputError, choose
 from ..hub import fetch
+from ..machine import cache_folder
 
 SIZES = (
     *(f"{size}{english}" for size in ("tiny", "base", "small", "medium") for english in ("", ".en")),
@@ -38,7 +37,7 @@ def converted(source: Path) -> Path:
     if (source / "model.bin").is_file():
         return source
     weights = (source / "model.safetensors").stat()
-    cache = Path(os.environ.get("MMTAU_CACHE") or platformdirs.user_cache_dir("mmtau"))
+    cache = cache_folder()
     target = cache / f"whisper-{source.resolve().name[:12]}-{weights.st_size}-{int(weights.st_mtime)}"
     if not target.is_dir():
         cache.mkdir(parents=True, exist_ok=True)
