@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from .audio import audio
 from .compare import compare
 from .doctor import doctor
 from .fork import fork
@@ -32,7 +33,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for command in (run, report, why, fork, compare, view, show, listen, judge, judges, hear, import_, tasks, init, doctor):
+_ON_RUNS = (run, report, why, fork, compare, view, show, listen, audio, judge, judges)
+for command in (*_ON_RUNS, hear, import_, tasks, init, doctor):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(toolcalls, name="toolcalls")
 

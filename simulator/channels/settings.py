@@ -20,6 +20,15 @@ class VoiceSettings:
     """Who is transcribed: `customer` or `both`."""
     voices: tuple[Voice, ...] = ()
     languages: tuple[Language, ...] = field(default_factory=lambda: (english(),))
+    audio: str = "auto"
+    """When speech that no player hears is made: `now`, `later`, or later only if its engine will still be there."""
+
+    def later_tts(self, language: Language) -> str | None:
+        """The agent's engine, if its speech is left for later."""
+        from ...models.speech.engines import is_lasting
+
+        tts = self.tts_for(language)
+        return tts if self.audio == "later" or (self.audio == "auto" and is_lasting(tts)) else None
 
     @property
     def is_local(self) -> bool:

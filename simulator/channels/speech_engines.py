@@ -11,6 +11,7 @@ from ...inputs.errors import InputError
 from ...models.errors import ServerError, SpeechError
 from ...models.machine import cores
 from ...models.speech.audio import Audio
+from ...models.speech.cache import SpeechCache
 from ...models.speech.engines import TTS, in_language, load_asr, load_tts
 from ...models.speech.memory import Trimmer
 from ...values.language import Language
@@ -35,6 +36,7 @@ class SpeechEngines:
         self._asr = load_asr(settings.asr)
         self._recognisers = {language.code: in_language(self._asr, language.code) for language in settings.languages}
         self._synthesisers = _synthesisers(settings)
+        self._cache = SpeechCache()
         self._memory = Trimmer()
         self._local = ThreadPoolExecutor(cores(), "speech")
         # A server, or an engine that batches, does best when it is handed all the work at once.
@@ -52,11 +54,10 @@ class SpeechEngines:
         return [*((self.synthesiser(language), number) for number in _CUSTOMERS), *((tts, 1) for tts in found)]
 
     async def speak(self, tts: TTS, words: str, voice: int, pronunciations: Mapping[str, str] | None = None) -> Audio:
-        if pronunciations and getattr(tts, "needs_pronunciations", False):
-            words = respelled(words, pronunciations, getattr(tts, "takes_phonemes", False))
+        words = as_given_to(tts, words, pronunciations)
         if not words:
             return Audio.silence(_PAUSE_FOR_NO_WORDS, WIDEBAND_RATE)
-        audio: Any = await self.work(tts.speak, words, voice, engine=tts)
+        audio: Any = await self.work(self._cache.speech, tts, words, voice, engine=tts)
         if not isinstance(audio, Audio):
             raise SpeechError(f"the TTS engine returned {type(audio).__name__}, not Audio")
         if not len(audio.samples):
@@ -86,7 +87,17 @@ class SpeechEngines:
             threads.shutdown(cancel_futures=True)
 
     def _recognise(self, clip: bytes, language: str) -> str:
-        return self._recognisers[language](Audio.decode(clip).at(WIDEBAND_RATE)).strip()
+        def recognise() -> str:
+            return self._recognisers[language](Audio.decode(clip).at(WIDEBAND_RATE)).strip()
+
+        return self._cache.transcript(self._asr, clip, language, recognise)
+
+
+def as_given_to(tts: TTS, words: str, pronunciations: Mapping[str, str] | None) -> str:
+    """An endpoint's voice says names rightly by itself, and would stumble over a respelling."""
+    if pronunciations and getattr(tts, "needs_pronunciations", False):
+        return respelled(words, pronunciations, getattr(tts, "takes_phonemes", False))
+    return words
 
 
 def _synthesisers(settings: VoiceSettings) -> dict[tuple[str, str | None], TTS]:

@@ -13,10 +13,11 @@ from ...models.speech.audio import SUFFIXES, Audio, Encoding, read_audio
 from ...personas.persona import Speech
 from ...values.language import Language, english
 from ..language.spoken_form import spoken_form
-from ..records.folder import audio_reference, write_whole
+from ..records.folder import LATER, audio_reference, write_stored, write_whole
+from ..records.later_audio import LaterClip
 from .channel import Carried
 from .settings import VoiceSettings
-from .speech_engines import SpeechEngines
+from .speech_engines import SpeechEngines, as_given_to
 from .wire import WIDEBAND_RATE, Wire
 
 AGENT_VOICE = 0
@@ -57,13 +58,15 @@ class VoiceChannel:
         self._recording: list[asyncio.Task[None]] = []
         self.recordings: list[tuple[str, Path]] = []
         """The customer's scripted turns that have a recording, in order, each with its words."""
+        self.later_tts: str | None = None
+        """The agent's engine, if speech that no player hears is left for later."""
 
     async def carry(self, side: Side, said: str) -> Carried:
         if side == "agent" and side not in self._transcribed:
             # Nobody transcribes it, so the dialogue need not wait for it.
             words = spoken_form(said)
             next(self._utterances)
-            reference = audio_reference(words.encode(), ".opus")
+            reference = audio_reference(self._content_of(words), ".opus")
             self._recording.append(asyncio.create_task(self._record_agent(words, self._folder / reference)))
             return {"said": said, "heard": said, "spoken": words, "audio": reference}
         carried, clip = await self._down_the_line(side, said)
@@ -144,8 +147,20 @@ class VoiceChannel:
         self._numbers_said = numbers | self._numbers_said
         return self.caller.speech.model_copy(update={"groups_digits": True}) if again else self.caller.speech
 
+    def _content_of(self, words: str) -> bytes:
+        """The same words sound otherwise in another language's voice."""
+        language = self.caller.language
+        return (words if language is english() else f"{language.code}: {words}").encode()
+
     async def _record_agent(self, words: str, path: Path) -> None:
-        if not await asyncio.to_thread(path.exists):
+        note = path.with_name(path.name + LATER)
+        if self.later_tts and words:
+            tts = self.engines.synthesiser(self.caller.language)
+            later = LaterClip(
+                tts=self.later_tts, text=as_given_to(tts, words, self.caller.pronunciations), voice=AGENT_VOICE
+            )
+            await asyncio.to_thread(lambda: note.exists() or write_stored(note, later))
+        elif not await asyncio.to_thread(path.exists):
             speech = await self._speak("agent", words)
             await self.engines.work(lambda: write_whole(path, speech.at(WIDEBAND_RATE).encode("opus")))
 
@@ -159,7 +174,7 @@ class Telephony:
 
     def __init__(self, settings: VoiceSettings) -> None:
         self._wires = {line.name: Wire(line) for line in settings.lines}
-        self._hears_agent = settings.hear == "both"
+        self._settings = settings
         self.engines = SpeechEngines(settings)
 
     def call(self, line: str, caller: Caller, folder: Path, sends_audio: bool = False) -> VoiceChannel:
@@ -167,6 +182,8 @@ class Telephony:
         transcribed: list[Side] = []
         if not sends_audio:
             transcribed.append("customer")
-        if self._hears_agent:
+        if self._settings.hear == "both":
             transcribed.append("agent")
-        return VoiceChannel(self.engines, self._wires[line], caller, transcribed, folder)
+        channel = VoiceChannel(self.engines, self._wires[line], caller, transcribed, folder)
+        channel.later_tts = self._settings.later_tts(caller.language)
+        return channel

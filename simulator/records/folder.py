@@ -15,12 +15,15 @@ from pydantic import BaseModel, ValidationError
 
 from ...inputs.errors import InputError, suggest
 from ...inputs.forms import describe_problems
+from ...models.machine import cache_folder
 from .dialogue import Dialogue
 from .manifest import FORMAT, Manifest
 
 T = TypeVar("T", bound=BaseModel)
 MANIFEST = "run.json"
 LOCK = ".lock"
+LATER = ".later"
+"""The ending of the note that stands for a clip which has yet to be made."""
 _ID = re.compile(r"[a-z0-9-]+-[0-9a-f]{8}")
 
 
@@ -108,10 +111,41 @@ class Run:
             for draft in self.path.glob(f"{folder}/.*.tmp"):
                 draft.unlink()
 
-    def audio(self, reference: str) -> Path:
-        if not self._holds(path := self.path / reference):
+    def audio(self, reference: str, tts: str | None = None) -> Path:
+        """The clip's file, which is made now if it was left for later. `tts` is needed for a user's own engine."""
+        path = self.path / reference
+        if self._holds(path):
+            return path
+        if not self.is_left_for_later(reference):
             raise InputError(f"{self.folder}: the audio file {reference} is missing. Copy the whole run folder.")
+        from .later_audio import LaterClip
+
+        note = self.path / f"{reference}{LATER}"
+        elsewhere = cache_folder() / "clips" / f"{hashlib.sha256(note.read_bytes()).hexdigest()}.opus"
+        if elsewhere.is_file() and not os.access(path.parent, os.W_OK):
+            return elsewhere
+        clip = read_stored(LaterClip, note).made(note, tts)
+        try:
+            write_whole(path, clip)
+        except OSError:  # the folder is read-only
+            write_whole(elsewhere, clip)
+            return elsewhere
         return path
+
+    def is_left_for_later(self, reference: str) -> bool:
+        """Whether the clip has yet to be made."""
+        return not self._holds(self.path / reference) and self._holds(self.path / f"{reference}{LATER}")
+
+    def left_for_later(self) -> list[str]:
+        """All the clips that have yet to be made."""
+        notes = (note.relative_to(self.path).as_posix() for note in self.path.glob(f"audio/*/*{LATER}"))
+        return sorted(filter(self.is_left_for_later, (note.removesuffix(LATER) for note in notes)))
+
+    def copy_audio(self, reference: str, folder: Path) -> None:
+        """Into another run folder, made or not."""
+        if self.is_left_for_later(reference):
+            reference += LATER
+        write_whole(folder / reference, self.audio(reference).read_bytes())
 
     def _file_names(self) -> Iterator[str]:
         if not (self.path / "dialogues").is_dir():

@@ -1,11 +1,16 @@
 """A whole call in stereo, mixed on demand from its clips: the customer left, the agent right."""
 
 import io
+from collections.abc import Generator, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from ...inputs.errors import InputError
+from ...models.machine import cores
 from ...models.speech.audio import Audio, Samples, read_audio, write_audio
 from .dialogue import Dialogue
 from .events import Aside, Message
@@ -39,21 +44,43 @@ class Call:
         return file.getvalue()
 
 
+def spoken_in_call(dialogue: Dialogue) -> list[Message | Aside]:
+    """The events that have a clip."""
+    return [event for event in dialogue.events if isinstance(event, Message | Aside) and event.audio]
+
+
+def is_ready(run: Run, dialogue: Dialogue) -> bool:
+    """Whether it can be mixed without making any speech first."""
+    return not any(run.is_left_for_later(event.audio or "") for event in spoken_in_call(dialogue))
+
+
+@contextmanager
+def making(run: Run, references: Iterable[str], tts: str | None = None) -> Generator[list[Future[Path]]]:
+    """Makes these clips on every core, the first ones first."""
+    threads = ThreadPoolExecutor(cores(), "speech")
+    try:
+        yield [threads.submit(run.audio, reference, tts) for reference in references]
+    finally:
+        threads.shutdown(cancel_futures=True)
+
+
 def mix_down(run: Run, dialogue: Dialogue, forgiving: bool = False) -> Call:
     """Mix a dialogue's clips into one stereo recording.
 
     With `forgiving`, a clip that cannot be read is left out, and named among the problems.
     """
-    spoken = [event for event in dialogue.events if isinstance(event, Message | Aside) and event.audio]
+    spoken = spoken_in_call(dialogue)
     if not spoken:
         raise InputError(f"{dialogue.id} has no audio. Choose a dialogue of the voice channel.")
+    with making(run, [message.audio or "" for message in spoken]) as files:
+        wait(files)
     clips: list[tuple[int, int, Audio]] = []
     times: dict[int, tuple[float, float]] = {}
     problems: dict[int, str] = {}
     clock = 0.0
-    for message in spoken:
+    for message, file in zip(spoken, files, strict=True):
         try:
-            clip = read_audio(run.audio(message.audio or "")).at(RATE)
+            clip = read_audio(file.result()).at(RATE)
         except InputError as problem:
             if not forgiving:
                 raise
