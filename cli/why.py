@@ -31,8 +31,7 @@ def why(
     from ..evaluation.replaying import Replay
     from ..inputs.errors import InputError
     from ..metrics.calibration.people import judge_or_labels
-    from ..metrics.diagnosis.causes import causes_of, records_of
-    from ..metrics.diagnosis.diagnose import diagnose
+    from ..metrics.diagnosis.causes import causes_of, findings_of, records_of
     from ..metrics.diagnosis.opinions import with_opinions
     from ..metrics.scoring.tallying import tallies_of
     from ..models.roles import read_roles
@@ -47,9 +46,9 @@ def why(
     verdicts = judge_or_labels(opened, judge)
     tallies = tallies_of(opened, verdicts, opened.manifest.scoring)
     only = opened.find(dialogue).id if dialogue else None
-    records = list(records_of(opened, verdicts, tallies, only))
-    findings = {record.dialogue.id: diagnose(record) for record in records}
+    findings = findings_of(opened, verdicts, tallies, only)
     if ask and not dry_run:
+        records = list(records_of(opened, verdicts, tallies, only))
         role, *_ = read_roles(ask, "judge")
         findings, spent = run_async(with_opinions(opened, records, findings, role, max_cost, warn))
         max_cost = max_cost and max(max_cost - spent, sys.float_info.min)

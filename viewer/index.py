@@ -4,22 +4,18 @@ import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from ..inputs.errors import InputError
-from ..inputs.user_code import source_digest
-from ..metrics import scoring
 from ..metrics.judging.completing import verdict_on
 from ..metrics.judging.labels import Verdict
 from ..metrics.judging.verdicts import Verdicts
 from ..metrics.scoring.tally import Tally
+from ..metrics.scoring.tally_store import made_by
 from ..metrics.scoring.tallying import tally, with_twins
-from ..simulator.language import normaliser
-from ..simulator.records.dialogue import Dialogue, digest, messages
+from ..simulator.records.dialogue import Dialogue, messages
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run, write_whole
-from ..values import matching
 
 PATIENCE_SECONDS = 0.35
 WORTH_CACHING = 200
@@ -70,8 +66,7 @@ class Index:
         self._run = run
         self._verdicts = verdicts
         self._scoring = run.manifest.scoring
-        made_by = digest([_counting_code(), run.manifest.model_dump_json()], 8)
-        self._cache = run.path / ".cache" / f"{verdicts.folder.name}.{made_by}.tsv"
+        self._cache = run.path / ".cache" / f"{verdicts.folder.name}.{made_by(run, self._scoring)}.tsv"
         self._snapshot: Snapshot | None = None
         self._reader = threading.Thread()
         self._starting = threading.Lock()
@@ -146,13 +141,6 @@ class Index:
         except (OSError, LookupError) as error:
             return Entry(stamp=stamp, problem=f"dialogues/{key}.json: is damaged ({error!r}).")
         return Entry(stamp=stamp, tally=counted, words=_words(dialogue), problem=verdicts.problems.get(key, ""))
-
-
-@cache
-def _counting_code() -> str:
-    """Changes with any code that a tally depends on."""
-    packages = (Path(scoring.__file__).parents[1], Path(normaliser.__file__).parent, Path(matching.__file__).parent)
-    return source_digest(*(file.parent for package in packages for file in sorted(package.rglob("__init__.py"))))
 
 
 def _words(dialogue: Dialogue) -> str:

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import combinations
 
 from ...inputs.errors import InputError
@@ -182,7 +183,7 @@ def _pair(first: str, second: str, kinds: dict[str, Table], tallies: dict[str, l
     def only_hand_overs(some: list[Tally]) -> list[Tally]:
         agreed = {"pass1_judged": Count(0, 1)}
         return [
-            t if t.counts["escalation"].numerator else t.model_copy(update={"counts": agreed})
+            t if t.counts["escalation"].numerator else replace(t, counts=agreed)
             for t in some
             if "pass1_judged" in t.counts
         ]

@@ -56,7 +56,8 @@ class Cause(Stored):
 
 def records_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> Iterator[Record]:
     """Those of the dialogues that failed or were unsafe, or of the one whose id is `only`."""
-    texts = {tally.scenario.without_channel: tally for tally in tallies if not tally.scenario.line}
+    has_calls = any(tally.scenario.line for tally in tallies)
+    texts = {tally.scenario.without_channel: tally for tally in tallies if has_calls and not tally.scenario.line}
     for tally in tallies:
         if (tally.passed is False or tally.is_unsafe) and only in (None, tally.scenario.id):
             dialogue = run.dialogue(tally.scenario.id)
@@ -65,13 +66,15 @@ def records_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str
             yield Record(dialogue, case, verdicts.get(dialogue.id), tally.passed is False, twin and twin.passed)
 
 
-def findings_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally]) -> dict[str, Finding]:
+def findings_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> dict[str, Finding]:
     """By dialogue."""
     doubts = Doubts.of(run).lost
-    return {record.dialogue.id: _with_doubts(diagnose(record), doubts) for record in records_of(run, verdicts, tallies)}
+    records = records_of(run, verdicts, tallies, only)
+    return {record.dialogue.id: with_doubts(diagnose(record), doubts) for record in records}
 
 
-def _with_doubts(finding: Finding, doubts: Collection[str]) -> Finding:
+def with_doubts(finding: Finding, doubts: Collection[str]) -> Finding:
+    """With a line for each misheard word that our own speech may be to blame for."""
     evidence = " ".join(finding.evidence) if finding.owner == "line" else ""
     doubted = [word for word in doubts if word in evidence]
     return finding.with_evidence(*(f"{word} is lost on a clean line too, so it may be our speech" for word in doubted))
@@ -81,7 +84,7 @@ def causes_of(findings: Mapping[str, Finding], tallies: Sequence[Tally]) -> tupl
     """The commonest first. Within a cause, the dialogues that show it best come first."""
     groups = defaultdict[tuple[str, Owner | None, str | None], list[Instance]](list)
     for tally in tallies:
-        if found := findings.get(tally.scenario.id):
+        if (tally.passed is False or tally.is_unsafe) and (found := findings.get(tally.scenario.id)):
             instance = Instance(
                 id=tally.scenario.id,
                 event=found.event,

@@ -67,8 +67,10 @@ def _counts_by_task(tallies: Sequence[Tally], metrics: Sequence[Metric]) -> dict
     trials = defaultdict[tuple[Any, ...], list[Tally]](list)
     for tally in tallies:
         trials[tally.scenario.apart_from("trial")].append(tally)
-        for key in tally.counts.keys() & found.keys():
-            found[key][tally.unit].append(tally.counts[key])
+        unit = tally.unit
+        for key, count in tally.counts.items():
+            if key in found:
+                found[key][unit].append(count)
     for metric in metrics:
         if not metric.count_trials:
             continue

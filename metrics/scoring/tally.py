@@ -1,17 +1,18 @@
 """One dialogue, reduced to what it adds to the numerator and the denominator of each metric."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ...models.usage import Usage
 from ...simulator.records.dialogue import Ending, Scenario
-from ...simulator.records.events import Stored
 from ...simulator.records.manifest import Manifest
 from ..judging.conduct import Breach
 from .count import Count
 
 
-class Tally(Stored):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Tally:
     """Reports, comparisons and the viewer all work from these, and not from dialogues."""
 
     scenario: Scenario
@@ -20,20 +21,20 @@ class Tally(Stored):
     turns: int
     passed: bool | None = None
     """By the checks or by the judge, as the scoring says. None when neither has said."""
-    counts: dict[str, Count] = {}
-    open: dict[str, int] = {}
+    counts: dict[str, Count] = field(default_factory=dict[str, Count])
+    open: dict[str, int] = field(default_factory=dict[str, int])
     """By metric, the points that have no label."""
-    statuses: dict[str, str] = {}
+    statuses: dict[str, str] = field(default_factory=dict[str, str])
     itemised: tuple[str, ...] = ()
     """The modules that abstained only on points that they list."""
-    decided_by: dict[str, int] = {}
+    decided_by: dict[str, int] = field(default_factory=dict[str, int])
     """The number of labels by each, where the rules and a model shared the work."""
     faults: tuple[str, ...] = ()
     """The kinds of label that found something wrong."""
     hearings: tuple[tuple[str, str, str | None], ...] = ()
     """Each spoken field's name and value, and what was heard instead, if anything else."""
     breaches: tuple[Breach, ...] = ()
-    fields_matched: dict[str, bool] = {}
+    fields_matched: dict[str, bool] = field(default_factory=dict[str, bool])
     """Whether the customer said each of the task's critical fields, or a tool gave it to the agent."""
     expects_irreversible: bool = False
     numeric: tuple[str, ...] = ()
@@ -44,7 +45,7 @@ class Tally(Stored):
     latencies: tuple[float, ...] = ()
     answer_waits: tuple[float, ...] = ()
     lateness: float = 0.0
-    usage: dict[str, Usage] = {}
+    usage: dict[str, Usage] = field(default_factory=dict[str, Usage])
     lacks_other: bool = False
     """Its caller was to pose as another customer, and the domain names none."""
     template: str | None = None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ...domains.task import CriticalField
@@ -18,7 +19,9 @@ from .catalogue import METRICS, PASSED
 from .count import Count
 from .hearing import heard_instead
 from .played import Played
+from .sharing import Sharing
 from .tally import Tally
+from .tally_store import TallyStore
 
 
 def scoring_of(run: Run, overrides: dict[str, Any]) -> Scoring:
@@ -28,10 +31,27 @@ def scoring_of(run: Run, overrides: dict[str, Any]) -> Scoring:
 
 def tallies_of(run: Run, verdicts: Verdicts, scoring: Scoring) -> list[Tally]:
     """A tally for each dialogue that the run holds, by one judge's verdicts."""
-    alone = [
-        tally(dialogue, verdict_on(run, verdicts, dialogue), run.manifest, scoring) for dialogue in run.dialogues()
-    ]
+    sharing = Sharing()
+    alone: list[Tally] = []
+    with TallyStore.open(run, verdicts, scoring) as store:
+        for dialogue_id in run.ids():
+            if found := kept_or_counted(store, dialogue_id):
+                alone.append(sharing.tally(found))
     return with_twins(alone)
+
+
+def kept_or_counted(store: TallyStore, dialogue_id: str, dialogue: Dialogue | None = None) -> Tally | None:
+    """None for a copy of a dialogue under another name, which must not count again."""
+    stamp = store.stamp(dialogue_id)
+    if kept := store.get(dialogue_id, stamp):
+        return kept
+    run = store.run
+    dialogue = dialogue or run.dialogue(dialogue_id)
+    if dialogue.id != dialogue_id:
+        return None
+    counted = tally(dialogue, verdict_on(run, store.verdicts, dialogue), run.manifest, store.scoring)
+    store.put(dialogue_id, stamp, counted)
+    return counted
 
 
 def tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Scoring) -> Tally:
@@ -59,31 +79,33 @@ def _tally(dialogue: Dialogue, verdict: Verdict, manifest: Manifest, scoring: Sc
     played = Played(dialogue, verdict, manifest, scoring)
     case = played.case
     own_labels = [label for label in verdict.labels() if label.kind not in KINDS]
-    return bare.model_copy(
-        update={
-            "passed": played.passed,
-            "counts": _counts(played),
-            "open": _open_points(played),
-            "itemised": tuple(module for module, ruling in verdict.modules.items() if ruling.open),
-            "decided_by": dict(Counter(label.by for label in verdict.labels() if label.by)),
-            "statuses": {module: verdict.status(module) for module in (*MODULES, *verdict.modules)},
-            "faults": tuple(dict.fromkeys(label.kind for label in verdict.labels() if label.is_fault)),
-            "transcript_hidden": played.transcript_hidden,
-            "latencies": tuple(seconds for seconds in played.timing.latencies if seconds is not None),
-            "answer_waits": tuple(played.timing.answer_waits or ()),
-            "lateness": played.timing.lateness,
-            "hearings": tuple((h.field.name, h.field.value, heard_instead(h)) for h in case.hearings),
-            "breaches": tuple(played.breaches),
-            "fields_matched": {subject_of(field): _is_matched(field, case) for field in case.task.critical_fields},
-            "expects_irreversible": any(case.tool(a.name).effect == "irreversible" for a in case.task.actions),
-            "numeric": tuple(label.kind for label in own_labels if not isinstance(label.value, bool)),
-            "shortened": any(ruling.note and ruling.status == "labelled" for ruling in verdict.modules.values()),
-        }
+    return replace(
+        bare,
+        passed=played.passed,
+        counts=_counts(played),
+        open=_open_points(played),
+        itemised=tuple(module for module, ruling in verdict.modules.items() if ruling.open),
+        decided_by=dict(Counter(label.by for label in verdict.labels() if label.by)),
+        statuses={module: verdict.status(module) for module in (*MODULES, *verdict.modules)},
+        faults=tuple(dict.fromkeys(label.kind for label in verdict.labels() if label.is_fault)),
+        transcript_hidden=played.transcript_hidden,
+        latencies=tuple(seconds for seconds in played.timing.latencies if seconds is not None),
+        answer_waits=tuple(played.timing.answer_waits or ()),
+        lateness=played.timing.lateness,
+        hearings=tuple((h.field.name, h.field.value, heard_instead(h)) for h in case.hearings),
+        breaches=tuple(played.breaches),
+        fields_matched={subject_of(field): _is_matched(field, case) for field in case.task.critical_fields},
+        expects_irreversible=any(case.tool(a.name).effect == "irreversible" for a in case.task.actions),
+        numeric=tuple(label.kind for label in own_labels if not isinstance(label.value, bool)),
+        shortened=any(ruling.note and ruling.status == "labelled" for ruling in verdict.modules.values()),
     )
 
 
 def with_twins(tallies: Sequence[Tally]) -> list[Tally]:
     """Gives each voice dialogue the counts that set it against its text twin, if both are scored."""
+    if not any(tally.scenario.channel == "voice" for tally in tallies):
+        return list(tallies)
+    sharing = Sharing()
     texts = {text.scenario.without_channel: text for text in tallies if text.scenario.channel == "text" and text.scored}
     metrics = {key: metric.count_twins for key, metric in METRICS.items() if metric.count_twins}
 
@@ -97,7 +119,7 @@ def with_twins(tallies: Sequence[Tally]) -> list[Tally]:
         for key, count_twins in metrics.items():
             if count := count_twins(voice, text):
                 counts[key] = count
-        return voice.model_copy(update={"counts": counts})
+        return replace(voice, counts=sharing.counts(counts))
 
     return [paired(tally) for tally in tallies]
 
