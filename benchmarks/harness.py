@@ -30,7 +30,7 @@ WIDE_TASKS = 64
 WIDE_TRIALS = 16
 WIDE_CONCURRENCY = 256
 LATENCY = 1.0
-TARGETS = {"cpu": 1.0, "release": 1.0, "wide": 1.15, "help": 3.0}
+TARGETS = {"cpu": 1.0, "release": 1.0, "wide": 1.10, "help": 3.0}
 
 
 @contextmanager

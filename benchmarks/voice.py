@@ -3,12 +3,13 @@
     python benchmarks/voice.py [RUN...]
 
 Without a run folder it first plays one. Each rival gets the better of its two thread settings: one worker
-on all cores, or one single-threaded worker a core. It needs the `benchmarks` extra.
+on all cores, or one single-threaded worker a core. All decode greedily. It needs the `benchmarks` extra.
 """
 
 import asyncio
 import multiprocessing
 import os
+import subprocess
 import sys
 import tempfile
 import time
@@ -18,12 +19,12 @@ from pathlib import Path
 from random import Random
 
 import numpy as np
+from first_release import first_release
 
 from mmtau.metrics import Case, was_heard
 from mmtau.metrics.scoring.hearing import count_errors
 from mmtau.models.machine import cores
 from mmtau.models.speech import Audio
-from mmtau.models.speech.engines import load_tts
 from mmtau.models.speech.whisper_ct2 import Whisper
 from mmtau.models.speech.whisper_weights import converted, find_weights
 from mmtau.simulator import Experiment, Run, simulate
@@ -33,9 +34,19 @@ from mmtau.simulator.records.mixdown import mix_down
 FIELDS = 300
 WITHOUT_FIELDS = 30
 FOR_TUNING = 6
-TIMES_FASTER = {"openai-whisper": 3.5, "faster-whisper": 2.5}
+TIMES_FASTER = {"openai-whisper": 4.5, "faster-whisper": 2.5}
 POINTS_WORSE = 0.02
-ENGINES = ("openai-whisper", "faster-whisper", "faster-whisper, greedy")
+TTS_TIMES_FASTER = 1.5
+TIME_TTS = """
+import sys, time
+from mmtau.models.speech.engines import load_tts
+tts = load_tts("piper")
+tts.speak("Ready.", 1)
+started = time.process_time()
+seconds = sum(tts.speak(text, 1).seconds for text in sys.argv[1:])
+print((time.process_time() - started) / seconds)
+"""
+ENGINES = ("openai-whisper", "faster-whisper")
 
 
 @dataclass(frozen=True)
@@ -79,7 +90,7 @@ def start_worker(engine: str, threads: int, ready) -> None:
         from faster_whisper import WhisperModel
 
         model = WhisperModel(str(converted(find_weights("base"))), "cpu", compute_type="int8", cpu_threads=threads)
-        options = {"beam_size": 1, "temperature": 0} if "greedy" in engine else {}
+        options = {"beam_size": 1, "temperature": 0}
 
         def transcribe(audio: Audio) -> str:
             return "".join(part.text for part in model.transcribe(audio.samples, language="en", **options)[0])
@@ -134,28 +145,27 @@ def rates(table: np.ndarray) -> np.ndarray:
 
 
 def simulation_speed(folder: Path) -> float:
-    """Seconds of call for each second of a whole batch, with loading, both voices and saving."""
+    """Seconds of call for each second of a whole batch, with loading and saving."""
     started = time.perf_counter()
     run = asyncio.run(simulate(Experiment(limit=2, persona="none,hard", channel="voice", seed=1, out=folder)))
     took = time.perf_counter() - started
     return sum(mix_down(run, dialogue).seconds for dialogue in run.dialogues()) / took
 
 
-def tts_speed(utterances: list[Utterance]) -> float:
-    """Seconds of work on one core for each second of speech."""
-    tts = load_tts("piper")
-    tts.speak("Ready.", 1)
-    started = time.perf_counter()
-    seconds = sum(tts.speak(text, 1).seconds for text in {utterance.spoken for utterance in utterances[:15]})
-    return (time.perf_counter() - started) / seconds
+def tts_speeds(utterances: list[Utterance]) -> tuple[float, float]:
+    """Seconds of work on one core for each second of speech, today and in the first release."""
+    command = [sys.executable, "-c", TIME_TTS, *sorted({utterance.spoken for utterance in utterances[:15]})]
+    with first_release() as released:
+        return float(subprocess.check_output(command)), float(subprocess.check_output(command, env=released))
 
 
 def main() -> int:
+    os.environ["MMTAU_SPEECH_CACHE_MB"] = "0"
     with tempfile.TemporaryDirectory() as scratch:
         played = Experiment(limit=14, persona="none,easy,hard", channel="voice", out=Path(scratch, "source"))
         utterances = collect([Run.open(folder) for folder in sys.argv[1:]] or [asyncio.run(simulate(played))])
         call_speed = simulation_speed(Path(scratch, "timed"))
-        tts_share = tts_speed(utterances)
+        tts_share, released_tts_share = tts_speeds(utterances)
     seconds, heard = timed_ours(utterances)
     results = {"mmtau": (cores(), seconds, mistakes(utterances, heard))}
     for engine in ENGINES:
@@ -179,8 +189,10 @@ def main() -> int:
     for place, name in enumerate(("WER", "fields missed")):
         print(f"{name}, ours less openai-whisper's: {100 * low[place]:+.1f} to {100 * high[place]:+.1f} points (95%)")
     print(f"TTS: {tts_share:.3f} s of one core for each second of speech")
+    print(f"  and {released_tts_share:.3f} s in the first release ({released_tts_share / tts_share:.2f} times)")
     print(f"A whole batch: {call_speed:.1f} s of call simulated each second")
     fast = all(results[engine][1] / ours[1] >= target for engine, target in TIMES_FASTER.items())
+    fast = fast and released_tts_share / tts_share >= TTS_TIMES_FASTER
     return 0 if fast and max(low) <= POINTS_WORSE else 1
 
 

@@ -4,6 +4,7 @@ python benchmarks/voice_memory.py [RUN]
 """
 
 import asyncio
+import os
 import statistics
 import sys
 import tempfile
@@ -43,6 +44,7 @@ async def play(folder: str) -> tuple[Run, list[tuple[int, float]]]:
 
 
 def main() -> int:
+    os.environ["MMTAU_SPEECH_CACHE_MB"] = "0"
     with tempfile.TemporaryDirectory() as scratch:
         run, memory = asyncio.run(play(sys.argv[1] if sys.argv[1:] else scratch))
         minutes = sum(mix_down(run, dialogue).seconds for dialogue in run.dialogues()) / 60

@@ -54,6 +54,9 @@ def run(
     tts: o.Tts = None,
     asr: o.Asr = None,
     hear: Annotated[str | None, flag("Who is transcribed: customer (the default) or both.", "WHO")] = None,
+    audio: Annotated[
+        str | None, flag("When speech that no player hears is made: auto (the default), now or later.", "WHEN")
+    ] = None,
     send_audio: Annotated[bool, switch("--send-audio", "The agent gets audio, and does its own recognition.")] = False,
     tools_at: Annotated[
         str | None, flag("Where agents reach the tools over MCP. Default: 127.0.0.1.", "HOST[:PORT]")
@@ -66,6 +69,7 @@ def run(
     api: o.Api = None,
     price: o.Prices = None,
     max_cost: o.MaxCost = None,
+    until_decided: Annotated[bool, switch("--until-decided", "Stop once the gates are settled.")] = False,
     cache: Annotated[Path | None, flag("Keep the players' replies here, and reuse them.", "DIR")] = None,
     cluster: Annotated[str | None, flag("Play on Ray: local, or a cluster's address.", "ADDRESS")] = None,
     dry_run: Annotated[bool, switch("--dry-run", "Only show the plan, and a guess at its cost.")] = False,

@@ -19,6 +19,7 @@ from .doubting import check_own_speech
 from .playing import play_and_judge
 from .progress import OnProgress
 from .retrying import with_failures_chosen
+from .stopping import Stopping
 
 
 async def evaluate(
@@ -44,16 +45,20 @@ async def evaluate(
     if saved:
         check_comparable(saved, [agent.label for agent in settings.lineup.agents], settings.batch.out)
     metrics = load_metrics(settings.judges.metrics)
-    read_requirements(experiment.require, [metric.name for metric in metrics])
+    required = read_requirements(experiment.require, [metric.name for metric in metrics])
 
     async with (
         open_judges(settings.judges.roles, metrics, resumed=settings.batch.out) as judges,
         prepare(experiment) as batch,
     ):
         runners = judges.runners(batch.run)
-        finished = await play_and_judge(batch, settings, runners, on_progress)
-        run = batch.run
         verdicts = runners[0].verdicts
+        stopping = None
+        if experiment.until_decided:
+            earlier = saved and await judged_alike(saved, batch.run, verdicts, runners[0], settings.batch.concurrency)
+            stopping = Stopping(batch.run, required, earlier and tallies_of(earlier.run, earlier.verdicts, experiment))
+        finished = await play_and_judge(batch, settings, runners, on_progress, stopping)
+        run = batch.run
         runner = None if finished.access_was_lost else runners[0]
         judged = saved and await judged_alike(saved, run, verdicts, runner, settings.batch.concurrency)
 

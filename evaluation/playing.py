@@ -6,6 +6,8 @@ from functools import cache
 
 from ..metrics.judging.crashes import Crash, crashes_in_judging, crashes_in_play
 from ..metrics.judging.runner import JudgeRunner
+from ..metrics.scoring.tally_store import TallyStore
+from ..metrics.scoring.tallying import kept_or_counted
 from ..models.serving import shutdowns_of
 from ..models.usage import Usage
 from ..simulator.experiment.costs import speech_models, unused_prices
@@ -14,12 +16,20 @@ from ..simulator.records.dialogue import Dialogue, Scenario
 from ..simulator.records.events import Event
 from ..simulator.running.batch import Batch
 from .progress import Crashed, DialogueDone, Finished, Happened, OnProgress, Started, Warned
+from .stopping import Stopping
 
 
 async def play_and_judge(
-    batch: Batch, settings: Settings, judges: Sequence[JudgeRunner], on_progress: OnProgress | None
+    batch: Batch,
+    settings: Settings,
+    judges: Sequence[JudgeRunner],
+    on_progress: OnProgress | None,
+    stopping: Stopping | None = None,
 ) -> Finished:
-    """Plays what the batch lacks, and has the judges rule on whatever they have not."""
+    """Plays what the batch lacks, and has the judges rule on whatever they have not.
+
+    Each dialogue is tallied as it ends, so that the report of a large run need not read it again.
+    """
     tell = on_progress or _ignore
     loop = asyncio.get_running_loop()
     told_of: set[tuple[str, ...]] = set()
@@ -43,6 +53,10 @@ async def play_and_judge(
                 tell_crashes(crashes_in_judging(judge.verdicts.name, verdict))
             if judge.lost_access:
                 batch.lose_access(judge.lost_access)
+        if stopping or store.is_kept:
+            tally = kept_or_counted(store, dialogue.id, dialogue)
+            if stopping and tally:
+                stopping.add(tally)
         tell(DialogueDone(dialogue, is_reused=dialogue.id in batch.reused))
         return spent
 
@@ -50,7 +64,13 @@ async def play_and_judge(
     for warning in (*shutdowns_of(served, speech_models(settings)), *unused_prices(settings)):
         tell(Warned(str(warning)))
     tell(Started(batch.run, len(batch.reused), cache(batch.expected_tokens)))
-    await batch.play(on_saved, on_event if on_progress else None)
+    if stopping:
+        batch.twins = stopping.twins
+        batch.on_start = stopping.note_start
+    with TallyStore.open(batch.run, judges[0].verdicts, batch.run.manifest.scoring) as store:
+        await batch.play(on_saved, on_event if on_progress else None)
+    if stopping:
+        batch.run = stopping.finished_run()
     finished = Finished(batch.run, batch.new, len(batch.reused), batch.stopped, batch.access_was_lost)
     tell(finished)
     return finished

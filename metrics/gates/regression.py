@@ -16,6 +16,7 @@ from ..scoring.statistics.paired import Difference
 from ..scoring.tally import Tally, unplayed
 from ..scoring.tallying import tallies_of
 from .requirements import Met
+from .settling import Evidence, with_stopping
 
 GUARDED = (PASSED, *(metric for metric in METRICS.values() if metric.is_safety))
 
@@ -35,18 +36,41 @@ def against(saved: Saved, run: Run, tallies: Sequence[Tally], scoring: Scoring) 
     tallies = [*tallies, *unplayed(run.manifest, tallies)]
     earlier = tallies_of(saved.run, saved.verdicts, scoring)
     earlier += unplayed(saved.run.manifest, earlier)
-    has_one_agent = len(saved.run.manifest.players["agent"]) == 1
     met: list[Met] = []
     notes: list[str] = []
     for agent in run.manifest.players["agent"]:
         now = [tally for tally in tallies if tally.scenario.agent == agent]
-        before = [tally for tally in earlier if has_one_agent or tally.scenario.agent == agent]
+        before = saved_of(agent, earlier)
         pairing = pair(now, before, ("this run", str(folder)))
-        met += _Comparison(agent, now, before, pairing, folder, scoring.margin).requirements()
+        found = list(_Comparison(agent, now, before, pairing, folder, scoring.margin).requirements())
+        met += _after_stopping(found, run, now, before, scoring.margin) if run.manifest.never_played else found
         notes.append(f"Against {folder}, for {agent}: {pairing.in_words()}.")
     if changed := differences_beside_agents(saved.run.manifest, run.manifest):
         notes.append(f"More than the agent differs from {folder}: {', '.join(changed[:5])}.")
     return met, notes
+
+
+def saved_of(agent: str, saved: Sequence[Tally]) -> list[Tally]:
+    """What an agent is compared with: its namesake, or the saved run's only agent."""
+    has_one_agent = len({tally.scenario.agent for tally in saved}) == 1
+    return [tally for tally in saved if has_one_agent or tally.scenario.agent == agent]
+
+
+def _after_stopping(found: list[Met], run: Run, now: list[Tally], before: list[Tally], margin: float) -> Iterator[Met]:
+    """The pass rate decided when to stop. The next unsafe act may be in a task that was never played."""
+    evidence = Evidence(run.manifest, len(run.manifest.players["agent"]))
+    for met in found:
+        if met.requirement.startswith(f"no drop in {PASSED.name} "):
+            settled = evidence.on_difference(evidence.units_of(now, met.agent), before, margin)
+            moved = difference(PASSED.key, now, before)
+            detail = f"it moved by {moved.value:+.2f}" if moved else met.detail
+            yield with_stopping(met.model_copy(update={"detail": detail, "inconclusive": False}), settled, True)
+        elif met.holds:
+            yield met.model_copy(
+                update={"inconclusive": True, "detail": f"{met.detail}, in the tasks that were played"}
+            )
+        else:
+            yield met
 
 
 def check_comparable(saved: Run, agents: Sequence[str], folder: Path | None) -> None:

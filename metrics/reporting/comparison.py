@@ -18,6 +18,7 @@ from ..scoring.differences import difference, is_known_share, pair
 from ..scoring.figure import Figure
 from ..scoring.figures import figures
 from ..scoring.statistics.paired import Difference
+from ..scoring.statistics.sequential import widening
 from ..scoring.tally import Tally, unplayed
 from ..scoring.tallying import tallies_of
 from .report import total_usage
@@ -115,6 +116,8 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
         first = leader.standing.agent
         second = other.standing.agent
         found = {name: d for name in (*COMPARED, *own) if (d := difference(name, leader.tallies, other.tallies))}
+        if any(run.manifest.never_played for run, _, _ in runs):
+            found = {name: each.widened(widening(each.tasks)) for name, each in found.items()}
         winner = None
         if has_direction and key in found and found[key].is_clear:
             winner = first if sign * found[key].value > 0 else second

@@ -50,6 +50,15 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
             yield f"Left out of {name}, as the scripted customer cannot play them: {_listed(tasks)}."
 
 
+def on_stopping(manifest: Manifest) -> Iterator[str]:
+    """That `--until-decided` ended the run."""
+    if manifest.never_played:
+        yield (
+            f"This run stopped when its question was settled, after {manifest.planned} of "
+            f"{manifest.planned + manifest.never_played} dialogues. Its intervals are widened to allow for that."
+        )
+
+
 def on_import(manifest: Manifest) -> Iterator[str]:
     """What an imported run lacks of its source."""
     if manifest.unread:

@@ -21,6 +21,7 @@ from ..calibration.sample import corrected, sample_of
 from ..diagnosis.causes import Cause, causes_of, findings_of
 from ..gates.readiness import Readiness, quietest_first, readiness
 from ..gates.requirements import Met, check_must_pass, must_pass, read_requirements
+from ..gates.settling import Evidence, can_hold_early, widened, with_stopping
 from ..judging.conduct import Breach
 from ..judging.verdicts import Verdicts, stored_judges
 from ..scoring.catalogue import METRICS
@@ -85,6 +86,8 @@ class Report(Stored):
     causes: tuple[Cause, ...] = ()
     """Of the dialogues that failed or were unsafe, the commonest first."""
     retried: Retried | None = None
+    never_played: int = 0
+    """The dialogues that `--until-decided` saved."""
     voices: tuple[Voices, ...] = ()
     languages: tuple[LanguageResult, ...] = ()
     speech_doubts: dict[str, tuple[str, ...]] = Field(default_factory=dict[str, tuple[str, ...]])
@@ -119,6 +122,7 @@ class _Scorer:
     own: list[str]
     reference: dict[str, Tally]
     """The sampled dialogues, as the reference labels count them."""
+    has_stopped: bool
 
     def group(self, by: dict[str, Any], members: Sequence[Tally], planned: int = 0) -> Group:
         planned = max(planned, len(members))
@@ -129,6 +133,8 @@ class _Scorer:
             correctable = [key for key, metric in METRICS.items() if metric.is_correctable]
             for key in (*correctable, *self.own):
                 metrics[key] = corrected(key, metrics[key], members, self.reference)
+        if self.has_stopped:
+            metrics = widened(metrics, len({member.unit for member in members}))
         counts = Dialogues(planned=planned, scored=scored, unscored=planned - scored)
         return Group(by=by, dialogues=counts, metrics=metrics)
 
@@ -152,10 +158,10 @@ def summarise(
     if len(manifest.players["agent"]) > 1 and "agent" not in axes:
         axes.insert(0, "agent")  # a figure that mixes agents describes none of them
     truth = _sample_by(reference, run, tallies, scoring) if reference else {}
-    scorer = _Scorer(scoring, list(own), truth)
+    scorer = _Scorer(scoring, list(own), truth, bool(manifest.never_played))
     whole = scorer.group({}, tallies, manifest.planned)
     met = _requirements(run, scorer, tallies, not_run)
-    ready = [] if manifest.is_selection else readiness(tallies, scoring, manifest, not_run)
+    ready = [] if manifest.is_selection else readiness(tallies, scoring, manifest, not_run + manifest.never_played)
     attempts = [attempt.usage for attempt in run.attempts()]
     usage = total_usage([*attempts, *(member.usage for member in tallies)])
     modules = _statuses(tallies, own)
@@ -184,10 +190,12 @@ def summarise(
         breaches={member.scenario.id: member.breaches for member in played if member.breaches},
         channels=tuple(sorted({member.scenario.channel for member in played})),
         labels_by=labels_by,
+        never_played=manifest.never_played,
         voices=by_voice(played),
         languages=by_language(played),
         speech_doubts=doubts,
         notes=(
+            *notes.on_stopping(manifest),
             *notes.on_import(manifest),
             *notes.on_domains(manifest),
             *notes.on_players(manifest, verdicts),
@@ -223,7 +231,13 @@ def _requirements(run: Run, scorer: _Scorer, tallies: Sequence[Tally], not_run: 
     for agent in run.manifest.players["agent"]:
         members = [member for member in tallies if member.scenario.agent == agent]
         metrics = scorer.group({}, members).metrics
-        met += [wanted.check(agent, metrics.get(wanted.key), members, not_run) for wanted in required]
+        for wanted in required:
+            checked = wanted.check(agent, metrics.get(wanted.key), members, not_run)
+            if run.manifest.order:
+                evidence = Evidence(run.manifest, len(required) * len(run.manifest.players["agent"]))
+                settled = evidence.on_requirement(wanted, evidence.units_of(members, agent))
+                checked = with_stopping(checked, settled, scorer.has_stopped, can_hold_early(wanted))
+            met.append(checked)
         met += [must_pass(task, agent, members) for task in scoring.must_pass]
     return met
 

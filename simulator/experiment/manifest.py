@@ -31,6 +31,7 @@ def manifest_of(settings: Settings, plan: Plan, prompts: dict[str, str]) -> Mani
         prompts=prompts,
         settings=take_fingerprint(settings, plan, prompts).stored(),
         versions=library_versions(),
+        order=plan.order(),
         languages=plan.own_languages or None,
     )
 

@@ -68,6 +68,7 @@ class PlanSettings:
     seed: int
     only: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
+    may_stop_early: bool = False
     faults: tuple[FaultKind | None, ...] = (None,)
     callers: tuple[tuple[Language, tuple[str | None, ...]], ...] = field(
         default_factory=lambda: ((english(), (None,)),)

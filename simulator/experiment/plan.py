@@ -16,7 +16,7 @@ from ...personas.persona import Persona, load_persona
 from ...values.language import built_in_languages, english
 from ..players.lineup import Lineup
 from ..records.dialogue import Scenario, digest
-from ..records.manifest import Conditions
+from ..records.manifest import Conditions, Order
 from .languages import check_languages
 from .parts import PlanSettings
 
@@ -78,6 +78,18 @@ class Plan:
         by_domain = [self._shuffled(domain) for domain in self.selections]
         in_turn = filter(None, chain.from_iterable(zip_longest(*by_domain)))
         return self.conditions.twins([agent.label for agent in self._lineup.agents], in_turn)
+
+    def order(self) -> Order | None:
+        """For a run that may stop early. Tasks of one template stay together, as they are no independent evidence."""
+        if not self._settings.may_stop_early:
+            return None
+        units: dict[str, list[tuple[str, str]]] = {}
+        for domain, selection in self.selections.items():
+            for task in selection.tasks.values():
+                unit = f"template {task.template}" if task.template else task.id
+                # Not the rank by which `limit` chooses, which would put the domain with more tasks first.
+                units.setdefault(digest(["order", self._settings.seed, domain, unit]), []).append((domain, task.id))
+        return Order(units=tuple(tuple(units[rank]) for rank in sorted(units)), largest=max(map(len, units.values())))
 
     def _shuffled(self, domain: str) -> list[tuple[str, str]]:
         """Similar tasks are listed together, so the first few of a list would be no fair sample."""

@@ -49,7 +49,19 @@ def _by_name(prices: Any) -> Any:
 
 
 Name = Annotated[str, BeforeValidator(_as_text)]
-_OF_ONE_RUN = ("limit", "failed", "only", "out", "require", "must_pass", "against", "cache", "cluster", "max_cost")
+_OF_ONE_RUN = (
+    "until_decided",
+    "limit",
+    "failed",
+    "only",
+    "out",
+    "require",
+    "must_pass",
+    "against",
+    "cache",
+    "cluster",
+    "max_cost",
+)
 
 
 class Experiment(Scoring):
@@ -88,6 +100,7 @@ class Experiment(Scoring):
     tts: str = DEFAULT_TTS
     asr: str = "whisper"
     hear: AnyCase[Literal["customer", "both"]] = "customer"
+    audio: AnyCase[Literal["auto", "now", "later"]] = optional("auto")
 
     send_audio: bool = False
     tools_at: str = "127.0.0.1"
@@ -102,6 +115,7 @@ class Experiment(Scoring):
     api: AnyCase[Api] | None = None
     price: Annotated[dict[str, Price], BeforeValidator(_by_name)] = Field(default_factory=dict[str, Price])
     max_cost: float | None = Field(default=None, gt=0)
+    until_decided: bool = optional(False)
     cache: Path | None = None
     cluster: str | None = None
     concurrency: int = Field(default=8, ge=1, le=4096)
@@ -128,6 +142,10 @@ class Experiment(Scoring):
             )
         if self.cache and self.cluster:
             raise ValueError("cache is a folder on this machine, which a cluster's workers cannot see. Keep one.")
+        if self.until_decided and not (self.require or self.must_pass or self.against or len(self.agent) > 1):
+            raise ValueError("until_decided needs something to decide. Give --require, --against or a second --agent.")
+        if self.until_decided and (self.failed or self.only):
+            raise ValueError("until_decided needs a random order of whole tasks, which --failed is not. Keep one.")
         self._check_agents_without_text()
         _check_distinct("agents", [agent.label for agent in self.agent])
         _check_distinct("lines", [line.name for line in self.lines])
@@ -219,6 +237,7 @@ def parts_of(experiment: Experiment) -> Settings:
             channels=experiment.channels,
             trials=experiment.trials,
             only=experiment.only,
+            may_stop_early=experiment.until_decided,
             tags=experiment.tag,
             faults=tuple(None if kind == "none" else kind for kind in experiment.tool_faults) or (None,),
             callers=tuple(zip(voice.languages, names, strict=True)),
@@ -263,7 +282,7 @@ def voice_of(experiment: Experiment) -> VoiceSettings:
         if voice.only_language not in (None, *codes):
             raise InputError(f"The voice {voice.name} speaks only {voice.only_language}. Add that to --language.")
     engines = (experiment.tts, experiment.asr, experiment.hear)
-    return VoiceSettings(tuple(experiment.lines), *engines, experiment.voice, languages)
+    return VoiceSettings(tuple(experiment.lines), *engines, experiment.voice, languages, experiment.audio)
 
 
 def read_experiment(path: Path | None, flags: Mapping[str, Any]) -> Experiment:

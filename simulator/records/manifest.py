@@ -97,6 +97,17 @@ class Conditions(Stored):
                 yield twins
 
 
+class Order(Stored):
+    """The seeded random order of a run that may stop early."""
+
+    units: tuple[tuple[tuple[str, str], ...], ...]
+    """Each is one task, or all the tasks of one template, as domains and ids."""
+    largest: int
+    """The most tasks in any unit that was planned."""
+    first_planned: int | None = None
+    """If the run did stop, how many dialogues it would have had. It then lists only what was played."""
+
+
 class Manifest(Stored):
     """What a run was to play, with whom, and under which settings."""
 
@@ -127,6 +138,24 @@ class Manifest(Stored):
     """Of an import, how many things of each kind could not be read."""
     languages: dict[str, Language] | None = optional()
     """A user's own, whose folders may be gone."""
+    order: Order | None = optional()
+
+    @property
+    def never_played(self) -> int:
+        """How many dialogues were not needed, as the run stopped when its gates were settled."""
+        return self.order.first_planned - self.planned if self.order and self.order.first_planned else 0
+
+    def stopped_after(self, units: int) -> "Manifest":
+        """The manifest of a run that had only its first units."""
+        assert self.order
+        kept = {task for unit in self.order.units[:units] for task in unit}
+        domains = {
+            name: domain.model_copy(update={"tasks": tuple(task for task in domain.tasks if (name, task) in kept)})
+            for name, domain in self.domains.items()
+        }
+        order = Order(units=self.order.units[:units], largest=self.order.largest, first_planned=self.planned)
+        smaller = self.model_copy(update={"domains": domains, "order": order})
+        return smaller.model_copy(update={"planned": sum(1 for _ in smaller.scenarios())})
 
     def language_of(self, scenario: Scenario) -> Language:
         """The one that its customer speaks."""

@@ -43,6 +43,7 @@ class Batch:
     """The ids of the dialogues that the folder had scored already."""
     expected_tokens: Callable[[], dict[str, int]] = dict[str, int]
     """A guess at what the new dialogues will send to each model."""
+    on_start: Callable[[Scenario], None] | None = None
     new: int = 0
     stopped: str | None = None
     """Why the batch ended before its plan did."""
@@ -65,6 +66,8 @@ class Batch:
             return sum(spent, Usage()).cost
 
         async def start(scenarios: Sequence[Scenario]) -> None:
+            if self.on_start:
+                self.on_start(scenarios[0])
             if not budget:
                 await settle(scenarios)
                 return

@@ -19,7 +19,7 @@ from ..players.lineup import Players
 from ..records.changes import changes_between, is_correction
 from ..records.dialogue import Dialogue, Scenario
 from ..records.events import Message
-from ..records.folder import Run, write_whole
+from ..records.folder import Run
 from ..records.manifest import Conditions, Manifest
 from .batch import Batch, OnEvent
 from .openings import check_no_backend
@@ -69,7 +69,7 @@ class Forker:
         with writing(run) as reused:
             for event in opening.events:
                 if isinstance(event, Message) and event.audio:
-                    write_whole(run.path / event.audio, self.source.audio(event.audio).read_bytes())
+                    self.source.copy_audio(event.audio, run.path)
             executor = _ForkExecutor(replace(self.runner, folder=run.path), opening, draws)
             yield Batch(run, self.settings.batch, run.manifest.twins, executor, reused)
 
@@ -93,6 +93,7 @@ class Forker:
             "domains": {scenario.domain: domain.model_copy(update={"tasks": (scenario.task,)})},
             "conditions": conditions,
             "parent": opening.parent,
+            "order": None,
         }
         return whole.model_copy(update=narrowed)
 

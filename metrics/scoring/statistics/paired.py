@@ -1,7 +1,7 @@
 """The paired t interval on the differences between two sets of task means."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, sqrt
 from statistics import fmean, stdev
 
@@ -29,6 +29,12 @@ class Difference:
         if self.low is None or self.high is None:
             return False
         return not self.low <= 0 <= self.high
+
+    def widened(self, factor: float) -> "Difference":
+        if self.low is None or self.high is None:
+            return self
+        low = self.value - factor * (self.value - self.low)
+        return replace(self, low=low, high=self.value + factor * (self.high - self.value))
 
 
 def paired_difference(differences: Sequence[float], within: tuple[float, float] = UNBOUNDED) -> Difference | None:
