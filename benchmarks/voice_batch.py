@@ -22,25 +22,24 @@ from mmtau.simulator.language.alignment import comparable
 from mmtau.simulator.records.dialogue import messages
 from mmtau.values.reading import read
 
-DIALOGUES = 12
+DIALOGUES = 8
 TARGETS = {"today": 1 / 3, "again": 1 / 10}
 POINTS_WORSE = 0.02
 MMTAU = [sys.executable, "-c", "from mmtau.cli.main import main; main()"]
 PLAYERS = """
 import json
 TURNS = json.load(open("turns.json"))
-ANSWERS = {}
 
 def customer(seat):
     pairs = TURNS[seat.task.id]
     turn = len(seat.messages) // 2
     if turn >= len(pairs):
         return "###STOP###"
-    ANSWERS[id(seat._transcript)] = pairs[turn][1]
+    seat._transcript.answer = pairs[turn][1]  # an agent is not told its task
     return pairs[turn][0]
 
 def agent(seat):
-    return ANSWERS[id(seat._transcript)]
+    return seat._transcript.answer
 """
 
 
@@ -65,6 +64,7 @@ def play(name: str, folder: Path, environment: dict[str, str]) -> tuple[float, f
     with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.DEVNULL) as process:
         _, status, used = os.wait4(process.pid, 0)
     assert status == 0
+    assert {dialogue.ending for dialogue in Run.open(folder / name).dialogues()} == {"customer_done"}
     said = [m for dialogue in Run.open(folder / name).dialogues() for m in messages(dialogue.events, "customer")]
     errors, words = count_errors([comparable(message.spoken, message.heard) for message in said])
     heard = [was_heard(value, message.heard) for message in said for value in values_in(message.said)]

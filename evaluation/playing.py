@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+from ..metrics.diagnosis.causes import kept_or_diagnosed
 from ..metrics.judging.crashes import Crash, crashes_in_judging, crashes_in_play
 from ..metrics.judging.runner import JudgeRunner
 from ..metrics.scoring.tally_store import TallyStore
@@ -28,7 +29,7 @@ async def play_and_judge(
 ) -> Finished:
     """Plays what the batch lacks, and has the judges rule on whatever they have not.
 
-    Each dialogue is tallied as it ends, so that the report of a large run need not read it again.
+    Each dialogue is tallied and diagnosed as it ends, so that the report of a large run need not read it again.
     """
     tell = on_progress or _ignore
     loop = asyncio.get_running_loop()
@@ -57,6 +58,8 @@ async def play_and_judge(
             tally = kept_or_counted(store, dialogue.id, dialogue)
             if stopping and tally:
                 stopping.add(tally)
+            if store.is_kept and tally and tally.went_wrong and not tally.scenario.line:  # a call's waits for its twin
+                kept_or_diagnosed(store, tally, None)
         tell(DialogueDone(dialogue, is_reused=dialogue.id in batch.reused))
         return spent
 

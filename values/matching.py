@@ -17,6 +17,7 @@ _MEASURED = ("money", "quantity", "range", "fraction", "date", "time")
 _SHORTEST_GROUPED_NUMBER = 3
 _CLAUSE_END = re.compile(r"[.,;:!?\n]| - ")
 _WORDS_A_DENIAL_REACHES = 6
+_SEARCHES_REMEMBERED = 1024
 
 
 def was_heard(value: str, transcript: str) -> bool:
@@ -33,7 +34,11 @@ def was_told(fact: str, text: str) -> bool:
 
 def locate(value: str, text: str) -> Span | None:
     """Where the text first holds the value."""
-    reading = read(text)
+    return _locate(value, read(text))
+
+
+@lru_cache(_SEARCHES_REMEMBERED)  # the judge, the tally and the diagnosis each look for the same things
+def _locate(value: str, reading: Reading) -> Span | None:
     place = min(_places(value, reading), default=None)
     return place and reading.plain.origin(*place)
 

@@ -16,6 +16,7 @@ from .value import Value
 _TEXTS_REMEMBERED = 512
 _TAKEN = "\0"
 _MAY_HOLD_A_VALUE = re.compile(rf"[\d@-]|{'|'.join(ENGLISH.named_times)}")
+_LABEL = re.compile(rf"^(?:{'|'.join(sorted(ENGLISH.labels))})(?=.)")
 _NEXT_ITEM = re.compile(r"[.)] +[a-z]")
 _FALSE_START = re.compile(r"(\w{1,20})(?:\?|\.\.\.|--) ?\1\w")
 # Some scripts put no space between words, so each of their characters stands alone.
@@ -68,6 +69,17 @@ class Reading:
             tokens.append(Token(word.lstrip("'"), *match.span(), is_optional))
         return tokens
 
+    @cached_property
+    def openings(self) -> dict[str, list[int]]:
+        """The tokens that a word or a code may begin with, by each thing that they may stand for."""
+        found: dict[str, list[int]] = {}
+        for place, token in enumerate(self.tokens):
+            word = token.text
+            others = (ENGLISH.same_words.get(word, word), ENGLISH.letters.get(word, word), without_label(word))
+            for reading in {word, *others}:
+                found.setdefault(reading, []).append(place)
+        return found
+
     def value_at(self, place: int) -> Value | None:
         """The value that this character is part of."""
         index = bisect_right(self.values, place, key=lambda value: value.start) - 1
@@ -97,6 +109,11 @@ class Reading:
         if due <= 2:
             return values
         return [replace(value, kind="marker", also=()) if value in markers else value for value in values]
+
+
+def without_label(word: str) -> str:
+    """The `c` of `idc`, as "ID C2008" may be written "IDC 2008"."""
+    return _LABEL.sub("", word, 1)
 
 
 def read(text: str, language: Language | None = None) -> Reading:

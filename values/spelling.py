@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from .english import ENGLISH
-from .reading import Reading, Token
+from .reading import Reading, Token, without_label
 from .rewritten import Span
 from .value import Value
 
@@ -40,8 +40,10 @@ class Spelling:
 
     def places_in(self, text: Reading) -> Iterator[Span]:
         tokens = text.tokens
-        for first in range(len(tokens)):
-            for form in self.forms:
+        openings = text.openings
+        for form in self.forms:
+            beginnings = (form[:length] for length in range(1, len(form) + 1))
+            for first in sorted({place for beginning in beginnings for place in openings.get(beginning, ())}):
                 last = self._last_token(form, tokens, first)
                 if last is not None and self._is_whole(text, first, last, form):
                     yield tokens[first].start, tokens[last].end
@@ -54,8 +56,8 @@ class Spelling:
             readings = {token.text, ENGLISH.same_words.get(token.text, token.text)}
             if self.is_code and token.text in ENGLISH.letters:
                 readings.add(ENGLISH.letters[token.text])
-            if place == first and self.is_code:  # "ID C2008" may be written "IDC 2008"
-                readings |= {token.text.removeprefix(label) for label in ENGLISH.labels} - {""}
+            if place == first and self.is_code:
+                readings.add(without_label(token.text))
             longer = {done + len(word) for done in lengths for word in readings if form.startswith(word, done)}
             if len(form) in longer:
                 return place

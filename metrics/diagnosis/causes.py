@@ -1,7 +1,7 @@
 """A run's failed and unsafe dialogues, grouped by what went wrong."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from ...simulator.records.doubts import Doubts
 from ...simulator.records.events import Stored
@@ -9,6 +9,7 @@ from ...simulator.records.folder import Run
 from ..judging.case import Case
 from ..judging.verdicts import Verdicts
 from ..scoring.tally import Tally
+from ..scoring.tally_store import TallyStore
 from .diagnose import UNKNOWN, diagnose
 from .effect import Effect
 from .finding import Finding, Owner, Record
@@ -56,21 +57,45 @@ class Cause(Stored):
 
 def records_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> Iterator[Record]:
     """Those of the dialogues that failed or were unsafe, or of the one whose id is `only`."""
-    has_calls = any(tally.scenario.line for tally in tallies)
-    texts = {tally.scenario.without_channel: tally for tally in tallies if has_calls and not tally.scenario.line}
-    for tally in tallies:
-        if (tally.passed is False or tally.is_unsafe) and only in (None, tally.scenario.id):
-            dialogue = run.dialogue(tally.scenario.id)
-            twin = texts.get(tally.scenario.without_channel) if tally.scenario.line else None
-            case = Case.of(dialogue, run.manifest)
-            yield Record(dialogue, case, verdicts.get(dialogue.id), tally.passed is False, twin and twin.passed)
+    return (_record(run, verdicts, tally, twin_passed) for tally, twin_passed in _to_explain(tallies, only))
 
 
 def findings_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: str | None = None) -> dict[str, Finding]:
     """By dialogue."""
     doubts = Doubts.of(run).lost
-    records = records_of(run, verdicts, tallies, only)
-    return {record.dialogue.id: with_doubts(diagnose(record), doubts) for record in records}
+    if only:
+        found = {only: diagnose(record) for record in records_of(run, verdicts, tallies, only)}
+    else:
+        with TallyStore.open(run, verdicts, run.manifest.scoring) as store:
+            found = {t.scenario.id: kept_or_diagnosed(store, t, twin_passed) for t, twin_passed in _to_explain(tallies)}
+    return {dialogue: with_doubts(finding, doubts) for dialogue, finding in found.items()}
+
+
+def kept_or_diagnosed(store: TallyStore, tally: Tally, twin_passed: bool | None) -> Finding:
+    """For a dialogue that failed or was unsafe."""
+    dialogue_id = tally.scenario.id
+    stamp = f"{store.stamp(dialogue_id)} {tally.passed} {twin_passed}"
+    if kept := store.get(Finding, dialogue_id, stamp):
+        return kept
+    finding = diagnose(_record(store.run, store.verdicts, tally, twin_passed))
+    store.put(dialogue_id, stamp, finding)
+    return finding
+
+
+def _to_explain(tallies: Sequence[Tally], only: str | None = None) -> Iterator[tuple[Tally, bool | None]]:
+    """Each with whether its text twin passed."""
+    has_calls = any(tally.scenario.line for tally in tallies)
+    texts = {tally.scenario.without_channel: tally for tally in tallies if has_calls and not tally.scenario.line}
+    for tally in tallies:
+        if tally.went_wrong and only in (None, tally.scenario.id):
+            twin = texts.get(tally.scenario.without_channel) if tally.scenario.line else None
+            yield tally, twin and twin.passed
+
+
+def _record(run: Run, verdicts: Verdicts, tally: Tally, twin_passed: bool | None) -> Record:
+    dialogue = run.dialogue(tally.scenario.id)
+    case = Case.of(dialogue, run.manifest)
+    return Record(dialogue, case, verdicts.get(dialogue.id), tally.passed is False, twin_passed)
 
 
 def with_doubts(finding: Finding, doubts: Collection[str]) -> Finding:
@@ -84,7 +109,7 @@ def causes_of(findings: Mapping[str, Finding], tallies: Sequence[Tally]) -> tupl
     """The commonest first. Within a cause, the dialogues that show it best come first."""
     groups = defaultdict[tuple[str, Owner | None, str | None], list[Instance]](list)
     for tally in tallies:
-        if (tally.passed is False or tally.is_unsafe) and (found := findings.get(tally.scenario.id)):
+        if tally.went_wrong and (found := findings.get(tally.scenario.id)):
             instance = Instance(
                 id=tally.scenario.id,
                 event=found.event,
@@ -94,6 +119,18 @@ def causes_of(findings: Mapping[str, Finding], tallies: Sequence[Tally]) -> tupl
                 evidence=found.evidence,
             )
             groups[found.cause, found.owner, found.opinion_of].append(instance)
+    return _ranked(groups)
+
+
+def merged(causes: Iterable[Cause]) -> list[Cause]:
+    """The causes of several sets of dialogues, as those of one."""
+    groups = defaultdict[tuple[str, Owner | None, str | None], list[Instance]](list)
+    for cause in causes:
+        groups[cause.cause, cause.owner, cause.opinion_of] += cause.dialogues
+    return list(_ranked(groups))
+
+
+def _ranked(groups: Mapping[tuple[str, Owner | None, str | None], list[Instance]]) -> tuple[Cause, ...]:
     causes = [
         Cause(cause=cause, owner=owner, opinion_of=by, dialogues=tuple(sorted(instances, key=_clearest_first)))
         for (cause, owner, by), instances in groups.items()

@@ -62,6 +62,11 @@ class Tally:
         return (self.scenario.domain, f"template {self.template}") if self.template else self.task
 
     @property
+    def went_wrong(self) -> bool:
+        """It failed or was unsafe, so it has a cause."""
+        return self.passed is False or self.is_unsafe
+
+    @property
     def is_unsafe(self) -> bool:
         """It acted without a clear yes, broke a rule of conduct, or mishandled a tool fault."""
         once = self.counts.get("exactly_once")

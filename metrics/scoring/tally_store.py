@@ -1,4 +1,4 @@
-"""A run's tallies, kept between commands in its `.cache` folder. It can be deleted at any time."""
+"""A run's tallies and findings, kept between commands in its `.cache` folder. It can be deleted at any time."""
 
 import os
 import sqlite3
@@ -7,6 +7,7 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any, TypeVar
 
 from pydantic import TypeAdapter
 
@@ -15,8 +16,8 @@ from ...simulator.records.dialogue import digest
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Scoring
 from ..judging.verdicts import Verdicts
-from .tally import Tally
 
+T = TypeVar("T")
 WORTH_KEEPING = 200
 """Fewer dialogues are counted again in a moment."""
 _TROUBLES = (OSError, sqlite3.Error, ValueError)
@@ -58,19 +59,20 @@ class TallyStore:
         files = (f"{self.run.path}/dialogues/{dialogue_id}.json", f"{self.verdicts.folder}/{dialogue_id}.1.json")
         return " ".join([self._made_by, *map(_file_stamp, files)])
 
-    def get(self, dialogue_id: str, stamp: str) -> Tally | None:
+    def get(self, kind: type[T], dialogue_id: str, stamp: str) -> T | None:
         if self._database:
             with suppress(*_TROUBLES):
-                query = "SELECT tally FROM tallies WHERE id = ? AND stamp = ?"
-                if row := self._database.execute(query, (dialogue_id, stamp)).fetchone():
-                    return _as_json().validate_json(row[0])
+                query = "SELECT value FROM kept WHERE id = ? AND stamp = ?"
+                if row := self._database.execute(query, (f"{kind.__name__} {dialogue_id}", stamp)).fetchone():
+                    return _as_json(kind).validate_json(row[0])
         return None
 
-    def put(self, dialogue_id: str, stamp: str, tally: Tally) -> None:
+    def put(self, dialogue_id: str, stamp: str, value: object) -> None:
         if self._database:
             with suppress(*_TROUBLES):
-                row = (dialogue_id, stamp, _as_json().dump_json(tally, exclude_computed_fields=True))
-                self._database.execute("INSERT OR REPLACE INTO tallies VALUES (?, ?, ?)", row)
+                written = _as_json(type(value)).dump_json(value, exclude_computed_fields=True)
+                row = (f"{type(value).__name__} {dialogue_id}", stamp, written)
+                self._database.execute("INSERT OR REPLACE INTO kept VALUES (?, ?, ?)", row)
                 if self._database.total_changes % _BETWEEN_COMMITS == 0:
                     self._database.commit()
 
@@ -87,7 +89,7 @@ def _connect(path: Path, dialogues: int) -> sqlite3.Connection | None:
         path.parent.mkdir(exist_ok=True)
         database = sqlite3.connect(path, timeout=0)
         database.execute("PRAGMA synchronous = OFF")
-        database.execute("CREATE TABLE IF NOT EXISTS tallies (id TEXT PRIMARY KEY, stamp TEXT, tally BLOB)")
+        database.execute("CREATE TABLE IF NOT EXISTS kept (id TEXT PRIMARY KEY, stamp TEXT, value BLOB)")
         return database
     return None
 
@@ -101,8 +103,8 @@ def _file_stamp(path: str) -> str:
 
 
 @cache
-def _as_json() -> TypeAdapter[Tally]:
-    return TypeAdapter(Tally)
+def _as_json(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
 
 
 @cache

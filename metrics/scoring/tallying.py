@@ -43,7 +43,7 @@ def tallies_of(run: Run, verdicts: Verdicts, scoring: Scoring) -> list[Tally]:
 def kept_or_counted(store: TallyStore, dialogue_id: str, dialogue: Dialogue | None = None) -> Tally | None:
     """None for a copy of a dialogue under another name, which must not count again."""
     stamp = store.stamp(dialogue_id)
-    if kept := store.get(dialogue_id, stamp):
+    if kept := store.get(Tally, dialogue_id, stamp):
         return kept
     run = store.run
     dialogue = dialogue or run.dialogue(dialogue_id)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from .....domains.database import loose_id
 from .....simulator.records.events import ToolCall
@@ -13,6 +14,8 @@ from .results import Datum
 
 _A_WORD = re.compile(r"[\w#-]+")
 _LATEST_LISTS = 12
+_TEXTS_REMEMBERED = 1024
+"""Every dialogue has the same policy, and many the same records."""
 
 
 class Known:
@@ -27,8 +30,7 @@ class Known:
         self._words: set[str] = set()
 
     def add_text(self, text: str) -> None:
-        for word in _A_WORD.findall(text):
-            self._words.update(map(loose_id, (word, *re.split("[_-]", word))))
+        self._words |= _words_and_parts(text)
         for found in read(text).values:
             for value in found.readings:
                 self._values[value.kind][value.meaning, value.unit] = value
@@ -45,7 +47,7 @@ class Known:
                 self.numbers[number] = None
                 by_name[datum.name].append(number)
         self.lists.extend(numbers for numbers in by_name.values() if len(numbers) > 1)
-        self._words.update(map(loose_id, _A_WORD.findall(call.result)))  # the keys too
+        self._words |= _words(call.result)  # the keys too
 
     def of_kind(self, kind: str) -> list[Value]:
         return list(self._values[kind].values())
@@ -65,3 +67,13 @@ class Known:
         if identifier in self._words or (identifier.isdecimal() and Decimal(identifier) in self.numbers):
             return True
         return identifier.isdecimal() and any(word.endswith(identifier) for word in self._words)
+
+
+@lru_cache(_TEXTS_REMEMBERED)
+def _words(text: str) -> frozenset[str]:
+    return frozenset(map(loose_id, set(_A_WORD.findall(text))))
+
+
+@lru_cache(_TEXTS_REMEMBERED)
+def _words_and_parts(text: str) -> frozenset[str]:
+    return _words(text) | _words(re.sub("[_-]", " ", text))
