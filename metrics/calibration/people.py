@@ -1,5 +1,6 @@
 """People's labels. `labels/` only ever grows, and each labeller also stands among the judges."""
 
+import shutil
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -9,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from ...inputs.errors import InputError, choose
-from ...inputs.forms import describe_problems
+from ...inputs.forms import describe_problems, optional
 from ...inputs.tables import TABLE_SUFFIXES, read_rows
 from ...simulator.records.dialogue import digest, messages, slug
 from ...simulator.records.events import Stored
@@ -20,6 +21,8 @@ from ..judging.labels import KINDS, Label, Point, Ruling, Verdict
 from ..judging.verdicts import Verdicts, find_judge, stored_judges
 from .sample import SAMPLED_MODULES
 
+BLIND = "viewer, random sample, blind"
+IN_SIGHT = "viewer, with the judges' answers in sight"
 _YES = ("yes", "y", "true", "1", "1.0")
 _NO = ("no", "n", "false", "0", "0.0")
 
@@ -36,6 +39,10 @@ class Submission(Stored):
     labels: dict[str, tuple[Label, ...]]
     read: dict[str, str]
     """The digest of each dialogue as it was when it was labelled."""
+    withdrawn: tuple[str, ...] = optional(())
+    """The dialogues whose earlier labels no longer count."""
+    renamed_from: str | None = optional()
+    """The labeller's earlier name, whose labels stay theirs."""
 
 
 def is_labels_file(name: str) -> bool:
@@ -149,14 +156,13 @@ def _read_value(kind: str, value: object) -> bool | float:
 
 def submit(run: Run, labeller: str, source: str, labels: Mapping[str, Sequence[Label]], file: str = "") -> Verdicts:
     """Keeps a person's labels, given by dialogue, and returns all of that person's labels as a judge's verdicts."""
-    time = datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
     verdicts = Verdicts.of(run, labeller, {"labels": labeller})
     given = {dialogue: tuple(labels[dialogue]) for dialogue in labels}
     read = {dialogue: _dialogue_digest(run, dialogue) for dialogue in given}
-    history = [earlier for earlier in submissions(run) if earlier.labeller == labeller]
+    history = history_of(run, labeller)
     if history:
         last = history[-1]
-        if last.labels == given and last.read == read:
+        if (last.labels, last.read, last.source) == (given, read, source):
             return _as_judge(run, verdicts, history)
         if last.file != file:
             advice = "Rename this file" if file else "Label under another name"
@@ -164,9 +170,71 @@ def submit(run: Run, labeller: str, source: str, labels: Mapping[str, Sequence[L
                 f"{run.folder} already has labels by {labeller!r} from another place ({last.source}), "
                 f"which these would replace. {advice}."
             )
-    submission = Submission(labeller=labeller, source=source, time=time, file=file, labels=given, read=read)
-    write_stored(run.folder / "labels" / f"{time}-{slug(labeller, 30)}-{digest(source, 4)}.json", submission)
+    submission = Submission(labeller=labeller, source=source, time=_now(), file=file, labels=given, read=read)
+    _keep(run, submission)
     return _as_judge(run, verdicts, [*history, submission])
+
+
+def withdraw(run: Run, labeller: str, dialogue: str) -> None:
+    """A person's labels on one dialogue count no more."""
+    verdicts = Verdicts.of(run, labeller, {"labels": labeller})
+    _keep(
+        run,
+        Submission(labeller=labeller, source=BLIND, time=_now(), file="", labels={}, read={}, withdrawn=(dialogue,)),
+    )
+    _as_judge(run, verdicts, history_of(run, labeller))
+
+
+def rename(run: Run, old: str, new: str) -> None:
+    """A person's labels go with them to a name that nobody has."""
+    history = history_of(run, old)
+    if old == new or not history:
+        return
+    if history_of(run, new):
+        raise InputError(f"{new!r} has labelled this run already. Choose another name.")
+    # Only a copy of what labels/ holds.
+    retired = Verdicts.of(run, old, {"labels": old}).folder
+    if old.casefold() != new.casefold():
+        Verdicts.of(run, new, {"labels": new})  # refuses a judge's name
+    _keep(run, Submission(labeller=new, source=BLIND, time=_now(), file="", labels={}, read={}, renamed_from=old))
+    shutil.rmtree(retired, ignore_errors=True)
+    _as_judge(run, Verdicts.of(run, new, {"labels": new}), history_of(run, new))
+
+
+def history_of(run: Run, labeller: str) -> list[Submission]:
+    """All that one person has handed in, also under earlier names."""
+    by_name = defaultdict[str, list[Submission]](list)
+    for submission in submissions(run):
+        if submission.renamed_from:
+            by_name[submission.labeller] = by_name.pop(submission.renamed_from, list[Submission]())
+        by_name[submission.labeller].append(submission)
+    return by_name[labeller]
+
+
+def blind_labels(run: Run, labeller: str) -> dict[str, dict[Point, Label]]:
+    """By dialogue, those that were not given with a judge's answers in sight."""
+    return _current_labels(run, [each for each in history_of(run, labeller) if each.source != IN_SIGHT])
+
+
+def fit_to_correct(run: Run, reference: Verdicts, dialogues: Sequence[str]) -> dict[str, Verdict]:
+    """The verdicts that may correct a judge. An answer that was given beside the judge's own leans towards it."""
+    if not reference.is_people or not history_of(run, reference.name):
+        return {dialogue: reference.get(dialogue) for dialogue in dialogues}
+    labels = blind_labels(run, reference.name)
+    return {dialogue: _verdict(run, dialogue, labels.get(dialogue, {})) for dialogue in dialogues}
+
+
+def _now() -> str:
+    return datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
+
+
+def _keep(run: Run, submission: Submission) -> None:
+    name = f"{submission.time}-{slug(submission.labeller, 30)}-{digest(submission.source, 4)}.json"
+    write_stored(run.folder / "labels" / name, submission)
+
+
+def _verdict(run: Run, dialogue: str, labels: dict[Point, Label]) -> Verdict:
+    return Verdict(dialogue=dialogue, modules=_by_module(Case.of(run.dialogue(dialogue), run.manifest), labels))
 
 
 def submissions(run: Run) -> list[Submission]:
@@ -184,8 +252,7 @@ def _as_judge(run: Run, verdicts: Verdicts, history: list[Submission]) -> Verdic
     own_metrics = {kind: kind for kind in kinds if kind not in KINDS}
     verdicts = verdicts.registered(own_metrics=own_metrics)
     for dialogue, labels in current.items():
-        case = Case.of(run.dialogue(dialogue), run.manifest)
-        verdict = Verdict(dialogue=dialogue, modules=_by_module(case, labels))
+        verdict = _verdict(run, dialogue, labels)
         if verdict != verdicts.get(dialogue):
             verdicts.save(verdict)
     return verdicts
@@ -197,6 +264,7 @@ def _current_labels(run: Run, history: list[Submission]) -> dict[str, dict[Point
     for submission in history:
         if submission.file:
             current = {dialogue: {} for dialogue in current}
+        current |= {dialogue: {} for dialogue in submission.withdrawn if dialogue in current}
         for dialogue, labels in submission.labels.items():
             if run.has(dialogue) and submission.read[dialogue] == _dialogue_digest(run, dialogue):
                 current.setdefault(dialogue, {}).update({label.point: label for label in labels})

@@ -233,8 +233,8 @@ def on_reference(metrics: dict[str, Figure], sample: dict[str, Tally], reference
         f"Corrected by the labels of {reference.name} on the random sample: {', '.join(changed) or 'nothing'}. "
         f"A metric takes {FEWEST_LABELLED} labelled dialogues. The rest, mm-tap and readiness are the judge's own."
     )
-    if skipped := sum(not reference.get(dialogue).modules for dialogue in sample):
-        yield f"Sampled dialogues with no label: {skipped}. Unless they were skipped blindly, the correction is biased."
+    if skipped := sum(set(tally.statuses.values()) <= {"missing"} for tally in sample.values()):
+        yield f"Sampled dialogues with no blind label: {skipped}. Unless skipped by chance, the correction is biased."
 
 
 def on_noise(manifest: Manifest, readiness: Sequence[Readiness], bar: float) -> Iterator[str]:

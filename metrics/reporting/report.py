@@ -17,6 +17,7 @@ from ...simulator.records.doubts import Doubts
 from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ...simulator.records.manifest import Scoring
+from ..calibration.people import fit_to_correct
 from ..calibration.sample import corrected, sample_of
 from ..diagnosis.causes import Cause, causes_of, findings_of
 from ..gates.readiness import Readiness, quietest_first, readiness
@@ -217,7 +218,8 @@ def summarise(
 
 def _sample_by(reference: Verdicts, run: Run, tallies: Sequence[Tally], scoring: Scoring) -> dict[str, Tally]:
     sample = sample_of(run, sum(member.scored for member in tallies))
-    return {key: tally(run.dialogue(key), reference.get(key), run.manifest, scoring) for key in sample.dialogues}
+    verdicts = fit_to_correct(run, reference, sample.dialogues)
+    return {key: tally(run.dialogue(key), verdict, run.manifest, scoring) for key, verdict in verdicts.items()}
 
 
 def _requirements(run: Run, scorer: _Scorer, tallies: Sequence[Tally], not_run: int) -> list[Met]:
