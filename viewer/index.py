@@ -4,18 +4,20 @@ import os
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from ..inputs.errors import InputError
-from ..metrics.judging.completing import verdict_on
+from ..metrics.diagnosis.causes import Cause, merged
 from ..metrics.judging.labels import Verdict
 from ..metrics.judging.verdicts import Verdicts
 from ..metrics.scoring.tally import Tally
 from ..metrics.scoring.tally_store import made_by
-from ..metrics.scoring.tallying import tally, with_twins
-from ..simulator.records.dialogue import Dialogue, messages
+from ..metrics.scoring.tallying import with_twins
 from ..simulator.records.events import Stored
 from ..simulator.records.folder import Run, write_whole
+from .causes import tally_and_cause
+from .search import natural, searchable
 
 PATIENCE_SECONDS = 0.35
 WORTH_CACHING = 200
@@ -41,7 +43,10 @@ class Entry(Stored):
     stamp: tuple[int, int]
     """When the dialogue and its verdict were written."""
     tally: Tally | None = None
-    words: str = ""
+    text: str = ""
+    """All that was said and heard, for searching."""
+    cause: Cause | None = None
+    """With this dialogue alone, if it failed or was unsafe."""
     problem: str = ""
 
 
@@ -53,6 +58,11 @@ class Snapshot:
     entries: dict[str, Entry] = field(default_factory=dict[str, Entry])
     tallies: dict[str, Tally] = field(default_factory=dict[str, Tally])
     unread: int = 0
+
+    @cached_property
+    def causes(self) -> list[Cause]:
+        """The commonest first."""
+        return merged(entry.cause for _, entry in sorted(self.entries.items()) if entry.cause)
 
     @property
     def problems(self) -> list[str]:
@@ -110,7 +120,7 @@ class Index:
         return {key: (played_at[key], judged_at.get(key, 0)) for key in self._run.ids() if key in played_at}
 
     def _publish(self, entries: dict[str, Entry], unread: int) -> None:
-        readable = {key: entry.tally for key, entry in sorted(entries.items()) if entry.tally}
+        readable = {key: entry.tally for key, entry in sorted(entries.items(), key=_in_natural_order) if entry.tally}
         tallies = dict(zip(readable, with_twins(list(readable.values())), strict=True))
         version = self._snapshot.version + 1 if self._snapshot else 1
         self._snapshot = Snapshot(version, dict(entries), tallies, unread)
@@ -135,19 +145,19 @@ class Index:
                 return Entry(
                     stamp=stamp, problem=f"dialogues/{key}.json: is a copy of {dialogue.id}, and does not count."
                 )
-            counted = tally(dialogue, verdict_on(self._run, verdicts, dialogue), self._run.manifest, self._scoring)
+            counted, cause = tally_and_cause(self._run, verdicts, dialogue)
         except InputError as problem:
             return Entry(stamp=stamp, problem=str(problem))
         except (OSError, LookupError) as error:
             return Entry(stamp=stamp, problem=f"dialogues/{key}.json: is damaged ({error!r}).")
-        return Entry(stamp=stamp, tally=counted, words=_words(dialogue), problem=verdicts.problems.get(key, ""))
+        problem = verdicts.problems.get(key, "")
+        return Entry(stamp=stamp, tally=counted, text=searchable(dialogue), cause=cause, problem=problem)
 
 
-def _words(dialogue: Dialogue) -> str:
-    texts = [dialogue.id]
-    for message in messages(dialogue.events):
-        texts += [message.said, message.received]
-    return "\n".join(dict.fromkeys(texts)).casefold()
+def _in_natural_order(item: tuple[str, Entry]) -> tuple[object, ...]:
+    key, entry = item
+    domain, task = entry.tally.task if entry.tally else ("", "")
+    return domain, natural(task), key
 
 
 def _stamps(folder: Path, ending: str) -> dict[str, int]:

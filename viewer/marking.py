@@ -1,5 +1,6 @@
 """A message's words, with the critical fields and the real differences between said and heard marked."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
@@ -9,6 +10,8 @@ from ..values.matching import locate
 from ..values.rewritten import Span
 
 _LONGEST_MARKED = 4000
+_BOLD = re.compile(r"\*\*[^*\n]{1,300}\*\*|^#{1,6} .*", re.MULTILINE)
+_MARKUP = re.compile(r"\*\*|`+|^#{1,6}(?= )", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,9 @@ class Piece:
     text: str
     differs: bool
     is_field: bool
+    is_bold: bool = False
+    is_markup: bool = False
+    """Markdown's own signs, which stay in the text and are shown faintly."""
 
 
 def marked(said: str, heard: str, values: Iterable[str]) -> tuple[list[Piece], list[Piece]]:
@@ -32,7 +38,10 @@ def marked(said: str, heard: str, values: Iterable[str]) -> tuple[list[Piece], l
 def _pieces(text: str, changed: list[Span | None], values: list[str]) -> list[Piece]:
     differing = _characters(changed)
     in_fields = _characters(locate(value, text) for value in values)
-    runs = groupby(range(len(text)), lambda place: (place in differing, place in in_fields))
+    bold = _characters(match.span() for match in _BOLD.finditer(text))
+    signs = _characters(match.span() for match in _MARKUP.finditer(text))
+    kinds = (differing, in_fields, bold, signs)
+    runs = groupby(range(len(text)), lambda place: tuple(place in kind for kind in kinds))
     return [Piece("".join(text[place] for place in places), *marks) for marks, places in runs]
 
 

@@ -10,8 +10,17 @@ from ..metrics.scoring.figure import Figure
 from ..metrics.scoring.figures import figures
 from ..metrics.scoring.tally import Tally
 from ..simulator.records.manifest import Manifest
+from .listing import value_on
 
 _BY_CHANNEL_BESIDE_PASSES = ("cfa", "te", "err", "ias")
+_BESIDE_PASSES = {"voice": "heard_exactly", "language": "kept_language", "fault": "exactly_once"}
+_REASONS = {
+    "had no clear yes": {"short_of": "ias"},
+    "break a rule of conduct": {"short_of": "conduct"},
+    "unscored dialogues": {"outcome": "unscored"},
+    "neither passed nor failed": {"outcome": "undecided"},
+    "left open": {"open": "ias"},
+}
 _Groups = list[tuple[dict[str, Any], dict[str, Figure]]]
 """Each group's values on the axes, and its figures."""
 
@@ -58,6 +67,8 @@ class Overview:
     grid: dict[str, dict[str, Point]]
     """Persona by injection."""
     plots: list[Plot]
+    by_axis: dict[str, dict[str, list[Point]]]
+    """For voices, languages and tool faults, where the run has several: by metric, a point for each."""
 
 
 def overview(manifest: Manifest, report: Report, tallies: Sequence[Tally], agent: str) -> Overview:
@@ -72,12 +83,16 @@ def overview(manifest: Manifest, report: Report, tallies: Sequence[Tally], agent
     readiness = [found for found in report.readiness if found.agent == agent]
     by_channel = _by_channel(agent, by("channel"), pass_metric)
     grid = _grid(agent, by("persona", "injection"), pass_metric)
+    by_axis = {
+        axis: _by_axis(agent, axis, own, (pass_metric, metric), report) for axis, metric in _BESIDE_PASSES.items()
+    }
+    by_axis = {axis: points for axis, points in by_axis.items() if points}
     plots = [
         _safety_against_efficiency(agent, by("injection")),
         _passing_every_time(agent, metrics),
         _against_noise(manifest, readiness, report.scoring.ready_mrs),
     ]
-    return Overview(agent, metrics, readiness, by_channel, grid, [plot for plot in plots if plot.series])
+    return Overview(agent, metrics, readiness, by_channel, grid, [plot for plot in plots if plot.series], by_axis)
 
 
 def _filter(agent: str, metric: str, **axes: Any) -> dict[str, str]:
@@ -93,6 +108,40 @@ def _by_channel(agent: str, channels: _Groups, pass_metric: str) -> dict[str, li
             Point(key["channel"], found[metric], _filter(agent, metric, **key)) for key, found in channels
         ]
     return points
+
+
+def _by_axis(
+    agent: str, axis: str, tallies: Sequence[Tally], metrics: Sequence[str], report: Report
+) -> dict[str, list[Point]]:
+    values = sorted({value_on(axis, tally) for tally in tallies} - {""})
+    points: dict[str, list[Point]] = {}
+    for value in values if len(values) > 1 else ():
+        found = figures([tally for tally in tallies if value_on(axis, tally) == value], report.scoring.weights)
+        for metric in metrics:
+            if found[metric].value is not None:
+                behind = _filter(agent, metric, **{axis: value})
+                points.setdefault(metric, []).append(Point(value, found[metric], behind))
+    return points
+
+
+def behind_reason(found: Readiness, reason: str) -> dict[str, str]:
+    """The filter that lists just the dialogues which one reason for a verdict is about."""
+    narrowed = next((query for words, query in _REASONS.items() if words in reason), None)
+    if narrowed:
+        return {"agent": found.agent, "on_line": found.line, **narrowed}
+    failed = {"outcome": "failed"} if found.answer == "not ready" else {}
+    return {"agent": found.agent, "line": found.line, **failed}
+
+
+def behind_verdict(found: Readiness) -> dict[str, str]:
+    """The unsafe dialogues, if there are any."""
+    filters = [behind_reason(found, reason) for reason in found.reasons]
+    harms = [query["short_of"] for query in filters if "short_of" in query]
+    return (
+        {"agent": found.agent, "on_line": found.line, "short_of": ",".join(harms)}
+        if harms
+        else behind_reason(found, "")
+    )
 
 
 def _grid(agent: str, cells: _Groups, pass_metric: str) -> dict[str, dict[str, Point]]:

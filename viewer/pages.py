@@ -1,6 +1,8 @@
 """The pages that only read."""
 
 import re
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import lru_cache
 
 from starlette.requests import Request
@@ -10,41 +12,61 @@ from ..inputs.errors import InputError
 from ..metrics.calibration.review import Review, review
 from ..metrics.calibration.sample import stored_sample
 from ..metrics.judging.case import Case
-from ..metrics.reporting.comparison import compare_tallies
+from ..metrics.reporting.comparison import Comparison, compare_tallies
 from ..metrics.reporting.report import Report, summarise
 from ..metrics.scoring.tally import Tally
-from ..simulator.records.dialogue import Dialogue
-from ..simulator.records.folder import Run
-from ..simulator.records.mixdown import mix_down
-from .index import Snapshot
+from ..simulator.records.mixdown import clip_as_wav, mix_down, spoken_in_call
+from .beside import beside
+from .causes import tally_and_cause
+from .index import ForgivingVerdicts, Snapshot
 from .labelling import form_for, unlabelled
-from .listing import FILTERS, listing, matching
+from .listing import PAGE_SIZE, filters_of, listing, matching
 from .overview import Overview, overview
 from .runs import ViewedRun
-from .transcript import Transcript, transcript
+from .transcript import transcript
 from .visit import Visit
 
 PAGES_REMEMBERED = 16
+WAITED_FOR = 1000
+"""The figures of a larger run are worked out in the background, while its causes are shown."""
+_background = ThreadPoolExecutor(1, "figures")
 
 
 def show_overview(request: Request) -> Response:
-    """The page of one agent's figures and plots."""
+    """The page of the verdict, the causes, and one agent's figures and plots."""
     visit = Visit(request)
     snapshot = visit.snapshot
     agents = list(visit.run.manifest.players["agent"])
-    agent = next((name for name in agents if name == visit.query.get("agent")), agents[0])
+    chosen = next((name for name in agents if name == visit.query.get("agent")), None)
+    kept = _cached_figures(snapshot)
+    agent = chosen or agents[0]
     # Figures from half of a run would be wrong, so they wait until all of it is read.
-    kept = _cached_overviews(snapshot)
     if agent not in kept and not snapshot.unread:
-        tallies = list(snapshot.tallies.values())
-        report = summarise(visit.run, visit.viewed.verdicts, tallies, visit.run.manifest.scoring)
-        kept[agent] = report, overview(visit.run.manifest, report, tallies, agent)
-    report, figures = kept.get(agent, (None, None))
-    return visit.page("overview.html", snapshot=snapshot, report=report, overview=figures, agents=agents)
+        kept[agent] = _background.submit(_figures, visit.viewed, snapshot, agent)
+    work = kept.get(agent)
+    is_ready = work and (work.done() or len(snapshot.tallies) <= WAITED_FOR)
+    figures = work.result() if work and is_ready else None
+    return visit.page("overview.html", snapshot=snapshot, figures=figures, agents=agents, chosen=chosen)
+
+
+@dataclass(frozen=True)
+class _Figures:
+    report: Report
+    overview: Overview
+    comparison: Comparison | None
+
+
+def _figures(viewed: ViewedRun, snapshot: Snapshot, agent: str) -> _Figures:
+    manifest = viewed.run.manifest
+    tallies = list(snapshot.tallies.values())
+    report = summarise(viewed.run, viewed.verdicts, tallies, manifest.scoring)
+    has_rivals = len(manifest.players["agent"]) > 1
+    comparison = compare_tallies([(viewed.run, viewed.verdicts, tallies)]) if has_rivals else None
+    return _Figures(report, overview(manifest, report, tallies, agent), comparison)
 
 
 @lru_cache(PAGES_REMEMBERED)
-def _cached_overviews(_: Snapshot) -> dict[str, tuple[Report, Overview]]:
+def _cached_figures(_: Snapshot) -> dict[str, Future[_Figures]]:
     return {}
 
 
@@ -52,38 +74,40 @@ def show_list(request: Request) -> Response:
     """The page that lists the dialogues which match the filters in the URL."""
     visit = Visit(request)
     shown = listing(visit.snapshot, visit.query)
-    return visit.page("list.html", snapshot=visit.snapshot, listing=shown, filters=_filters(visit))
-
-
-def _filters(visit: Visit) -> dict[str, str]:
-    return {name: visit.query[name] for name in FILTERS if name in visit.query}
+    return visit.page("list.html", snapshot=visit.snapshot, listing=shown, filters=filters_of(visit.query))
 
 
 def show_dialogue(request: Request) -> Response:
-    """The page of one dialogue, with every judge's labels, its text twin, and a form to label it."""
+    """The page of one dialogue: its outcome and cause, every judge's labels, its twin, and a form to label it."""
     visit = Visit(request)
     dialogue = visit.dialogue()
-    snapshot = visit.viewed.index.current(patience=0.05)
-    filters = _filters(visit)
+    snapshot = visit.viewed.index.current(patience=0.05 if len(visit.run.ids()) > WAITED_FOR else 5)
+    filters = filters_of(visit.query)
     order = [key for key, _ in matching(snapshot, filters)]
     previous, following = _neighbours(dialogue.id, order)
-    twin = None
+    listed = next((key for key in (dialogue.id, visit.query.get("from")) if key in order), None)
+    other = None
     problems: list[str] = []
     try:
-        twin = _text_twin(visit.run, dialogue)
+        other = beside(visit, dialogue, snapshot, filters)
     except InputError as problem:
         problems.append(str(problem))
-    shown = transcript(visit.run, dialogue, visit.viewed.judges)
+    shown = transcript(visit.run, dialogue, visit.viewed.judges, visit.audio)
+    verdicts = ForgivingVerdicts(visit.viewed.verdicts.folder, visit.viewed.verdicts.record)
+    _, cause = tally_and_cause(visit.run, verdicts, dialogue)
     for judge in visit.viewed.judges.values():
         problems.extend(judge.problems.values())
     form = None
     if dialogue.scored:
-        form = form_for(visit, Case.of(dialogue, visit.run.manifest), every_point=True)
+        form = form_for(visit, Case.of(dialogue, visit.run.manifest), [point.point for _, point in shown.open_points])
     return visit.page(
         "dialogue.html",
         shown=shown,
-        twin=twin,
+        cause=cause,
+        other=other,
         filters=filters,
+        listed=listed,
+        page=order.index(listed) // PAGE_SIZE + 1 if listed else 1,
         problems=problems,
         previous=previous,
         following=following,
@@ -100,11 +124,14 @@ def _neighbours(dialogue_id: str, order: list[str]) -> tuple[str | None, str | N
     return previous, following
 
 
-def _text_twin(run: Run, dialogue: Dialogue) -> Transcript | None:
-    twin_id = dialogue.scenario.model_copy(update={"channel": "text", "line": None}).id
-    if twin_id == dialogue.id or not run.has(twin_id):
-        return None
-    return transcript(run, run.dialogue(twin_id), {})
+def send_turn(request: Request) -> Response:
+    """The audio of one event, which is made now if it must be."""
+    visit = Visit(request)
+    events = spoken_in_call(visit.dialogue())
+    reference = next((event.audio for event in events if event.id == request.path_params["event"]), None)
+    if not reference:
+        raise InputError("That event has no audio.")
+    return Response(clip_as_wav(visit.run, reference), media_type="audio/wav")
 
 
 def send_call(request: Request) -> Response:
@@ -153,10 +180,11 @@ def show_comparison(request: Request) -> Response:
         compared.append(visit.runs.viewed(int(other[:6])))
     played = [(viewed.run, viewed.verdicts, _all_tallies(viewed)) for viewed in compared]
     agents = sum(len(viewed.run.manifest.players["agent"]) for viewed in compared)
+    numbers = [visit.number, int(other[:6])] if other.isdecimal() else [visit.number]
     comparison = None
     if agents > 1:
         comparison = compare_tallies(played, visit.query.get("on"))
-    return visit.page("compare.html", snapshot=visit.snapshot, comparison=comparison)
+    return visit.page("compare.html", snapshot=visit.snapshot, comparison=comparison, numbers=numbers)
 
 
 def _all_tallies(viewed: ViewedRun) -> list[Tally]:

@@ -1,17 +1,22 @@
 """The templates, and what they may call. Every value is escaped."""
 
 import json
+import shlex
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
+from ..domains.checks import show_call
 from ..inputs.text import harmless
 from ..metrics.judging.labels import KINDS
 from ..metrics.scoring.catalogue import LIVE, TWELVE, describe, in_section
 from ..metrics.scoring.figure import number
-from .listing import count_key, outcome_of
+from ..simulator.records.dialogue import AXES
+from .listing import FROM_LINKS, LOST, count_key, outcome_of, value_on
+from .overview import behind_reason, behind_verdict
+from .words import fault_in_words, filter_in_words
 
 STATIC = Path(__file__).with_name("static")
 
@@ -53,6 +58,15 @@ def _templates() -> jinja2.Environment:
         KINDS=KINDS,
         outcome_of=outcome_of,
         count_key=count_key,
+        value_on=value_on,
+        behind_reason=behind_reason,
+        behind_verdict=behind_verdict,
+        fault_in_words=fault_in_words,
+        filter_in_words=filter_in_words,
+        show_call=show_call,
+        AXES=AXES,
+        FROM_LINKS=FROM_LINKS,
+        LOST=LOST,
     )
-    templates.filters.update(json=_as_json, readable=_readable, clock=_clock, share=number)
+    templates.filters.update(json=_as_json, readable=_readable, clock=_clock, share=number, quoted=shlex.quote)
     return templates

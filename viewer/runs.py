@@ -50,3 +50,10 @@ class ViewedRuns:
             self._indexes[key] = Index(run, verdicts)
         judges = {name: ForgivingVerdicts(found.folder, found.record) for name, found in stored_judges(run).items()}
         return ViewedRun(run, judges, verdicts, self._indexes[key])
+
+
+def with_parents(folders: list[Path]) -> list[Path]:
+    """These runs, and then those that they are forks of, if they are still there."""
+    parents = (Run.open(folder).manifest.parent for folder in folders)
+    found = {Path(parent.run).resolve() for parent in parents if parent and Path(parent.run, MANIFEST).is_file()}
+    return [*folders, *sorted(found - {folder.resolve() for folder in folders})]

@@ -17,7 +17,7 @@ from ..inputs.errors import InputError
 from . import labelling, pages
 from .guard import LOOPBACK, guard
 from .rendering import STATIC, render
-from .runs import ViewedRuns
+from .runs import ViewedRuns, with_parents
 
 DEFAULT_PORT = 7861
 RUN_ROUTES = [
@@ -26,6 +26,8 @@ RUN_ROUTES = [
     Route("/dialogues", pages.show_list),
     Route("/dialogues/{dialogue}", pages.show_dialogue),
     Route("/dialogues/{dialogue}/call.wav", pages.send_call),
+    Route("/dialogues/{dialogue}/turns/{event:int}.wav", pages.send_turn),
+    Route("/labeller", labelling.change_labeller, methods=["POST"]),
     Route("/dialogues/{dialogue}/labels", labelling.save_labels, methods=["POST"]),
     Route("/judges", pages.show_judges),
     Route("/sample", labelling.show_sample),
@@ -51,7 +53,7 @@ def make_app(folders: list[Path], host: str = LOOPBACK) -> Starlette:
 
 def serve(folders: list[Path], host: str, port: int | None, on_ready: Callable[[str], None]) -> None:
     """Serves the viewer until Ctrl-C. Without a port it takes the usual one, or any that is free."""
-    app = make_app(folders, host)
+    app = make_app(with_parents(folders) if host == LOOPBACK else folders, host)
     listener = _listen(host, port)
     bound_port = listener.getsockname()[1]
     on_ready(f"http://{_host_in_url(host)}:{bound_port}/")

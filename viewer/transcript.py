@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -15,8 +16,10 @@ from ..metrics.judging.verdicts import Verdicts
 from ..simulator.records.dialogue import Dialogue, messages
 from ..simulator.records.events import Event, Message
 from ..simulator.records.folder import Run
-from ..simulator.records.mixdown import Call, mix_down
+from ..simulator.records.mixdown import Call, is_ready, mix_down
+from ..values.language import spoken_in
 from .marking import Piece, marked
+from .time_line import Mark, marks_of
 
 WAVEFORM_BARS = 500
 _TRACK_HEIGHT = 40
@@ -48,6 +51,12 @@ class Transcript:
     breaches: list[Breach]
     open_points: list[tuple[str, OpenPoint]]
     """Each with the judge that left it open."""
+    is_being_made: bool = False
+    """Some of its speech has yet to be made, so it can be played only turn by turn."""
+
+    @property
+    def marks(self) -> list[Mark]:
+        return marks_of(self.dialogue)
 
     @property
     def changes(self) -> list[tuple[str, object, object]]:
@@ -69,10 +78,13 @@ class Transcript:
         return [_strokes(track, _TRACK_HEIGHT * (side + 0.5)) for side, track in enumerate(heights.T.tolist())]
 
 
-def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> Transcript:
+def transcript(
+    run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts], audio: Literal["whole", "if ready", "none"] = "whole"
+) -> Transcript:
     """Lays a dialogue out with these judges' labels, and with its audio if it has any."""
-    has_audio = any(message.audio for message in messages(dialogue.events))
-    call = mix_down(run, dialogue, forgiving=True) if has_audio else None
+    has_audio = audio != "none" and any(message.audio for message in messages(dialogue.events))
+    is_being_made = has_audio and audio == "if ready" and not is_ready(run, dialogue)
+    call = mix_down(run, dialogue, forgiving=True) if has_audio and not is_being_made else None
     labels = defaultdict[int, list[tuple[str, Label]]](list)
     notes: list[str] = []
     open_points: list[tuple[str, OpenPoint]] = []
@@ -87,10 +99,12 @@ def transcript(run: Run, dialogue: Dialogue, judges: Mapping[str, Verdicts]) -> 
             if ruling.note:
                 notes.append(f"{name}, {module}, {ruling.status}: {ruling.note}")
     case = Case.of(dialogue, run.manifest)
-    values = [field.value for field in case.fields]
-    lines = [_line(event, values, labels[event.id], call) for event in dialogue.events]
+    with spoken_in(case.language):
+        values = [field.value for field in case.fields]
+        lines = [_line(event, values, labels[event.id], call) for event in dialogue.events]
+        broken = breaches(case)
     playable = call if call and call.times else None
-    return Transcript(dialogue, lines, playable, notes, crashes, breaches(case), open_points)
+    return Transcript(dialogue, lines, playable, notes, crashes, broken, open_points, is_being_made)
 
 
 def _line(event: Event, values: list[str], labels: list[tuple[str, Label]], call: Call | None) -> Line:

@@ -1,7 +1,7 @@
 """One request for one of a run's pages."""
 
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlencode
 
 from starlette.requests import Request
@@ -40,8 +40,18 @@ class Visit:
             return path
         return f"{path}?{urlencode(kept)}"
 
+    def here(self, **changes: Any) -> str:
+        """This page's URL, with some of its query changed."""
+        page = self.request.url.path.split("/", 3)[3]
+        return self.link(page, **self.query | changes)
+
+    @property
+    def audio(self) -> Literal["whole", "if ready"]:
+        """A page comes at once, and then asks for itself again with the whole call."""
+        return "whole" if "whole" in self.query else "if ready"
+
     def page(self, template: str, **values: Any) -> HTMLResponse:
         """Renders a template with these values, and with those that every page needs."""
         names = [folder.resolve().name for folder in self.runs.folders]
         shared = {"viewed": self.viewed, "link": self.link, "query": self.query, "runs": names, "number": self.number}
-        return HTMLResponse(render(template, **shared | values))
+        return HTMLResponse(render(template, here=self.here, **shared | values))

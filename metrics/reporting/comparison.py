@@ -14,7 +14,7 @@ from ...simulator.records.events import Stored
 from ...simulator.records.folder import Run
 from ..judging.verdicts import Verdicts
 from ..scoring.catalogue import METRICS, describe
-from ..scoring.differences import difference, is_known_share, pair
+from ..scoring.differences import Pair, difference, is_known_share, pair
 from ..scoring.figure import Figure
 from ..scoring.figures import figures
 from ..scoring.statistics.paired import Difference
@@ -38,6 +38,10 @@ class Standing(Stored):
     """The agent's own, in dollars. None when a price is unknown."""
     seconds_per_call: float | None
     serving: Serving | None
+    unsafe: int = 0
+    """Its dialogues with an action that had no clear yes, a breach of conduct, or a mishandled tool fault."""
+    run: int = 0
+    """Which of the compared runs it played in."""
 
     @property
     def cost_in_words(self) -> str:
@@ -55,8 +59,20 @@ class Contest(Stored):
     """The dialogues of each that the differences come from."""
     left_out: dict[str, int] = Field(default_factory=dict[str, int])
     """The others, by the reason."""
+    only_first_passed: tuple[tuple[str, str], ...] = ()
+    only_second_passed: tuple[tuple[str, str], ...] = ()
+    """Each pair is the first agent's dialogue and the second's."""
+    unsafe: tuple[int, int] = (0, 0)
+    """How many of the paired dialogues were unsafe on each side."""
 
     def in_words(self, key: str) -> str:
+        """A tie on one metric must not hide that only one of them is safe."""
+        first, second = self.unsafe
+        if first == second:
+            return self._on(key)
+        return f"{self._on(key)} Unsafe dialogues: {first} of {self.first}'s, and {second} of {self.second}'s."
+
+    def _on(self, key: str) -> str:
         name = describe(key).name
         difference = self.differences.get(key)
         if difference is None or difference.detectable is None:
@@ -105,9 +121,9 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
     numeric = any(key in tally.numeric for contender in contenders for tally in contender.tallies)
     has_direction = describe(key).good or (key in own and not numeric)
 
-    def rank(contender: _Contender) -> tuple[bool, float]:
+    def rank(contender: _Contender) -> tuple[bool, float, float]:
         value = contender.standing.metrics[key].value
-        return value is None, -sign * (value or 0)
+        return value is None, -sign * (value or 0), contender.standing.unsafe / max(1, contender.standing.scored)
 
     leader, *others = sorted(contenders, key=rank)
     contests: list[Contest] = []
@@ -123,10 +139,18 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
             winner = first if sign * found[key].value > 0 else second
         pairing = pair(leader.tallies, other.tallies, (first, second))
         pairings.append(f"Between {first} and {second}, {pairing.in_words()}.")
-        paired = len(pairing.pairs)
+        pairs = pairing.pairs
         contests.append(
             Contest(
-                first=first, second=second, winner=winner, differences=found, paired=paired, left_out=pairing.left_out
+                first=first,
+                second=second,
+                winner=winner,
+                differences=found,
+                paired=len(pairs),
+                left_out=pairing.left_out,
+                only_first_passed=_with_outcomes(pairs, (True, False)),
+                only_second_passed=_with_outcomes(pairs, (False, True)),
+                unsafe=(sum(ours.is_unsafe for ours, _ in pairs), sum(theirs.is_unsafe for _, theirs in pairs)),
             )
         )
     ranking = tuple(contender.standing for contender in (leader, *others))
@@ -135,12 +159,16 @@ def compare_tallies(runs: Sequence[Played], on: str | None = None) -> Comparison
     )
 
 
+def _with_outcomes(pairs: Sequence[Pair], outcomes: tuple[bool, bool]) -> tuple[tuple[str, str], ...]:
+    return tuple((a.scenario.id, b.scenario.id) for a, b in pairs if (a.passed, b.passed) == outcomes)
+
+
 def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
     scoring = runs[0][0].manifest.scoring
     names = [run.folder.resolve().name for run, _, _ in runs]
     if len(set(names)) < len(names):
         names = [f"{place}: {name}" for place, name in enumerate(names, 1)]
-    for (run, _, tallies), name in zip(runs, names, strict=True):
+    for place, ((run, _, tallies), name) in enumerate(zip(runs, names, strict=True)):
         missing = unplayed(run.manifest, tallies)
         not_run = Counter(tally.scenario.agent for tally in missing)
         for agent in run.manifest.players["agent"]:
@@ -155,6 +183,8 @@ def _contenders(runs: Sequence[Played], own: list[str]) -> Iterator[_Contender]:
                 cost_per_dialogue=used.cost / len(played) if used and used.cost is not None else None,
                 seconds_per_call=used and used.latency,
                 serving=run.manifest.serving.get(f"agent {agent}"),
+                unsafe=sum(tally.is_unsafe for tally in played),
+                run=place,
             )
             yield _Contender(standing, played + [tally for tally in missing if tally.scenario.agent == agent])
 

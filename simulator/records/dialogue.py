@@ -73,6 +73,11 @@ class Scenario(Stored):
         return tuple(getattr(self, axis) for axis in AXES if axis not in axes)
 
     @property
+    def in_text(self) -> "Scenario":
+        """A call's twin."""
+        return self.model_copy(update={"channel": "text", "line": None, "voice": None})
+
+    @property
     def without_channel(self) -> tuple[Any, ...]:
         """Equal for twins."""
         return self.apart_from("channel", "line", "voice")

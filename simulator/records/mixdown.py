@@ -64,6 +64,11 @@ def making(run: Run, references: Iterable[str], tts: str | None = None) -> Gener
         threads.shutdown(cancel_futures=True)
 
 
+def clip_as_wav(run: Run, reference: str) -> bytes:
+    """In the one format that every browser plays."""
+    return read_audio(run.audio(reference)).encode("wav")
+
+
 def mix_down(run: Run, dialogue: Dialogue, forgiving: bool = False) -> Call:
     """Mix a dialogue's clips into one stereo recording.
 

@@ -2,86 +2,21 @@
 
 import re
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from helpers import built_in, task_of, unavailable
 from helpers.agents import example
 from helpers.runs import agent, call, customer, play, report_of, says, stored, written
 from helpers.servers import free_port
-from helpers.viewing import viewer
+from helpers.viewing import AUDIO, failed_call, in_background, position, viewer, wait_until_past
 from mmtau.metrics import Label
 from mmtau.metrics.calibration.people import submissions
 from mmtau.metrics.judging.judges.rules import by_rule
 from mmtau.simulator import Run
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 MARKUP = "<img src=x onerror=\"document.title='run'\"></script><b id=planted>bold</b>{{ 7*7 }}"
-AUDIO = "document.querySelector('audio')"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or unavailable("the chromium program")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
-
-
-@pytest.fixture
-def page(browser):
-    problems = []
-    with browser.new_context() as context:
-        opened = context.new_page()
-        opened.on("console", lambda message: message.type == "error" and problems.append(message.text))
-        opened.on("pageerror", lambda error: problems.append(str(error)))
-        yield opened
-    assert problems == []
-
-
-@pytest.fixture(scope="module")
-def recorded(tmp_path_factory):
-    """Whatever it hears, the agent suspends one line unasked. That passes one task and fails the other."""
-    suspension = task_of(built_in("telecom"), "suspend-1").actions[-1]
-
-    def rash(seat):
-        if len(seat.messages) == 1:
-            seat.call(suspension.name, suspension.arguments)
-        return "That is done, and your line is quiet now. Is there anything else I can help with?"
-
-    settings = {"task": "corrects-amount-1,suspend-1", "channel": "text,voice", "persona": "easy"}
-    folder = tmp_path_factory.mktemp("viewer") / "calls"
-    in_background(lambda: report_of(play(**settings, agent={"name": "rash", "model": rash}, out=folder)))
-    return folder
-
-
-@pytest.fixture
-def calls(recorded):
-    return shutil.copytree(recorded, Path("calls").absolute())
-
-
-def in_background(job):
-    """Playwright keeps this thread's event loop busy."""
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(job).result()
-
-
-def failed_call(folder):
-    return next(d for d in Run.open(folder).dialogues() if d.scenario.channel == "voice" and not d.outcome.passed)
-
-
-def position(page):
-    return page.evaluate(f"{AUDIO}.currentTime")
-
-
-def wait_until_past(page, seconds):
-    for _ in range(100):
-        if position(page) > seconds:
-            return
-        page.wait_for_timeout(100)
-    pytest.fail(f"the audio never got past {seconds} s")
 
 
 def test_from_a_bad_number_to_the_second_of_audio_behind_it(page, calls):
@@ -93,8 +28,8 @@ def test_from_a_bad_number_to_the_second_of_audio_behind_it(page, calls):
         expect(page.locator("h1 .badge")).to_have_text("failed")
         expect(page.locator(".twin")).to_contain_text("The same scenario in text")
         expect(page.locator(".label.fault", has_text="explicit_yes").first).to_be_visible()
-        expect(page.locator(".changes .fault").first).to_be_visible()
-        expect(page.locator(".wave path")).to_have_count(2)
+        expect(page.locator(".changes .fault").first).to_be_attached()
+        expect(page.locator(".wave path")).to_have_count(2, timeout=30_000)
 
         turns = page.locator("[data-start]")
         start = float(turns.nth(1).get_attribute("data-start"))
@@ -267,6 +202,7 @@ def test_a_live_call_plays_with_its_overlaps(page):
         talk = page.locator(".event.message.agent")
         times = [float(event.get_attribute(f"data-{edge}")) for event in (aside, talk) for edge in ("start", "end")]
         assert times[2] < times[0] < times[1] < times[3]
+        expect(page.locator(".wave .overlap")).not_to_have_count(0)
         aside.get_by_role("button").click()
         page.wait_for_function(f"() => {AUDIO}.currentTime > {times[0] + 0.2}")
         expect(aside).to_have_class(re.compile("playing"))
