@@ -54,7 +54,12 @@ def fetch(url: str) -> tuple[float, bytes]:
 def timings(run: Run) -> tuple[dict[str, tuple[float, float]], float]:
     """Each page while the run is still being read and afterwards, and how long the reading takes."""
     call = next(key for key in run.ids() if "-voice-" in key)
-    pages = {"list": "dialogues", "search": "dialogues?q=please&channel=voice", "a call": f"dialogues/{call}"}
+    pages = {
+        "causes": "",
+        "list": "dialogues",
+        "search": "dialogues?q=please&channel=voice",
+        "a call": f"dialogues/{call}",
+    }
     with subprocess.Popen([*VIEW, run.folder], stdout=subprocess.PIPE, text=True) as server:
         try:
             base = f"{server.stdout.readline().strip()}runs/0/"

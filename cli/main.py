@@ -1,5 +1,6 @@
 """The entry point, and the exit status."""
 
+import gc
 import os
 import sys
 import threading
@@ -20,11 +21,15 @@ from .listen import listen
 from .options import BAD_INPUT
 from .report import report
 from .run import run
+from .schema import schema
 from .show import show
 from .tasks import tasks
 from .toolcalls import toolcalls
 from .view import view
 from .why import why
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""At Python's 700, a wide batch spends a tenth of its time looking for cycles."""
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -34,7 +39,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 _ON_RUNS = (run, report, why, fork, compare, view, show, listen, audio, judge, judges)
-for command in (*_ON_RUNS, hear, import_, tasks, init, doctor):
+for command in (*_ON_RUNS, hear, import_, tasks, init, schema, doctor):
     app.command(command.__name__.rstrip("_"))(command)
 app.add_typer(toolcalls, name="toolcalls")
 
@@ -60,6 +65,7 @@ def about(
 def main() -> None:
     """Runs the `mmtau` command, and turns bad input into a short message and an exit status."""
     status = 1
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
         _run_command()
         status = 0

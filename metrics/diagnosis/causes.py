@@ -64,7 +64,7 @@ def findings_of(run: Run, verdicts: Verdicts, tallies: Sequence[Tally], only: st
     """By dialogue."""
     doubts = Doubts.of(run).lost
     if only:
-        found = {only: diagnose(record) for record in records_of(run, verdicts, tallies, only)}
+        found = {record.dialogue.id: diagnose(record) for record in records_of(run, verdicts, tallies, only)}
     else:
         with TallyStore.open(run, verdicts, run.manifest.scoring) as store:
             found = {t.scenario.id: kept_or_diagnosed(store, t, twin_passed) for t, twin_passed in _to_explain(tallies)}

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 
 from helpers import built_in, task_of, unavailable
 from helpers.runs import play, report_of
@@ -15,9 +15,13 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser") or unavailable("the chromium program")
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+        try:
+            launched = playwright.chromium.launch(executable_path=program, args=QUIET)  # or else Playwright's own
+        except Error as error:
+            unavailable(f"the chromium program ({error.message.splitlines()[0]})")
+        yield launched
 
 
 @pytest.fixture

@@ -255,13 +255,15 @@ def test_the_commands_on_a_page_run_and_a_fork_stands_beside_its_parent(page, mm
     (key,) = Run.open("r").ids()
     with viewer("r") as address:
         page.goto(f"{address}/runs/0/dialogues/{key}")
-        page.get_by_label("Play on from event").fill("2")
+        page.get_by_label("Play on from event").fill("4")
+        expect(page.locator(".commands")).to_contain_text("--at 4 ")
+        page.get_by_label("Play on from event").fill("1")
         fork, task = (text.split()[1:] for text in page.locator(".commands pre").all_inner_texts())
     in_background(lambda: (mmtau(*fork, "--heard", "I forget."), mmtau(*task)))
     with viewer("runs/fork") as address:
         page.goto(f"{address}/runs/0/dialogues/{Run.open('runs/fork').ids()[0]}")
         expect(page.locator(".twin h2")).to_contain_text("Its parent")
-        for event in ("#event-2", "#beside-2"):
+        for event in ("#event-1", "#beside-1"):
             expect(page.locator(event)).to_contain_text("First difference")
 
 

@@ -20,7 +20,10 @@ function wholeCallPlayer(element, dialogue) {
   // Audio positions are rounded, so a turn counts as begun a moment early.
   const current = () => turns.findLast((turn) => start(turn) <= audio.currentTime + 0.02);
 
+  let hasMoved = false;
+
   function seek(seconds) {
+    hasMoved = true;
     audio.currentTime = Math.min(Math.max(seconds, 0), length);
     follow();
   }
@@ -48,7 +51,7 @@ function wholeCallPlayer(element, dialogue) {
   return {
     audio,
     turns,
-    current: () => (audio.played.length || audio.currentTime ? current() : undefined),
+    current: () => (hasMoved || audio.played.length ? current() : undefined),
     start: () => play(audio),
     skip: (seconds) => seek(audio.currentTime + seconds),
     seekTurn: (turn, seconds = 0) => seek(start(turn) + seconds),
