@@ -1,10 +1,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
-# Programs that .ci/run installs for the tests.
-export PATH := $(PATH):$(CURDIR)/.tools/ollama/bin:$(CURDIR)/.tools/llama/bin:/usr/sbin
+# Where .ci/programs puts what the tests need.
+export PATH := $(PATH):$(CURDIR)/.tools/ollama/bin:$(CURDIR)/.tools/llama/bin:$(CURDIR)/.tools/ffmpeg/bin:$(CURDIR)/.tools/mqtt/sbin:/usr/sbin
+export PLAYWRIGHT_BROWSERS_PATH := $(CURDIR)/.tools/browser
 
-.PHONY: demo install install-dev test test-heavy lint constraints
+.PHONY: demo install install-dev test test-heavy lint docs constraints
 
 demo: install
 	$(BIN)/mmtau run examples/demo.yaml --out runs/demo
@@ -14,8 +15,10 @@ install: .venv/.installed
 install-dev: .venv/.installed-dev
 
 test: install-dev
+	@.ci/programs fetch
 	$(BIN)/pytest --numprocesses 2 --dist loadfile -m 'not heavy and not realtime'
 	$(BIN)/pytest -m realtime
+	@.ci/programs report
 
 test-heavy: .venv/.installed-heavy
 	$(BIN)/pytest -m heavy
@@ -24,6 +27,9 @@ lint: install-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
+
+docs: install
+	$(BIN)/python docs/generate.py
 
 constraints: .venv/.installed-heavy
 	(echo "# The versions that the tests last passed with. \`make constraints\` writes this file."; \
