@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -9,12 +10,15 @@ from pathlib import Path
 
 import pytest
 import yaml
+from jsonschema import Draft202012Validator
 
 from helpers import CLIPS, ROOT, shared
+from mmtau.inputs.files import read_data
 from mmtau.simulator import Experiment
 
 PAGES = [path.relative_to(ROOT).as_posix() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md")))]
 TUTORIAL = "docs/own-suite.md"
+FIRST_RUN = "docs/first-run.md"
 TRAINS = "docs/local-models.md"
 WITH_TASKS = ("docs/domains.md", "docs/languages.md", TUTORIAL)
 EARS = """from mmtau.models.speech import Audio
@@ -73,7 +77,12 @@ def made_small(line):
 
 
 @pytest.mark.parametrize(
-    "page", [pytest.param(p, marks=[pytest.mark.heavy] * (p == TRAINS)) for p in PAGES if commands(p) and p != TUTORIAL]
+    "page",
+    [
+        pytest.param(p, marks=[pytest.mark.heavy] * (p == TRAINS))
+        for p in PAGES
+        if commands(p) and p not in (TUTORIAL, FIRST_RUN)
+    ],
 )
 def test_the_commands_run(page, mmtau, server, monkeypatch):
     lay_out_a_users_files()
@@ -132,3 +141,48 @@ def test_the_links_lead_somewhere(page):
         assert path.exists(), target
         headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE) if anchor else [""]
         assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_reference_and_the_schemas_are_those_of_todays_code():
+    made = runpy.run_path(str(ROOT / "docs/generate.py"))["files"]()
+    stale = [name for name, text in made.items() if (ROOT / "docs" / name).read_text("utf-8") != text]
+    assert stale == [], "run `make docs`"
+
+
+@pytest.mark.parametrize(
+    ("kind", "patterns", "wrong"),
+    [
+        ("experiment", ["examples/demo.yaml", "examples/paper.yaml", "*/*/experiment.yaml"], {"trails": 2}),
+        ("tasks", ["*/*/tasks.yaml"], [{"id": "no-goal"}]),
+        ("persona", ["personas/*.yaml", "examples/impatient.yaml"], {"speech": {"hesitates": 2}}),
+        ("checks", ["*/*/checks.yaml"], {"conduct": [{"nevr": "refund"}]}),
+        ("language", ["values/*/language.toml"], {"code": "es"}),
+    ],
+)
+def test_a_schema_takes_the_files_that_mmtau_takes_and_finds_a_mistake(mmtau, kind, patterns, wrong):
+    validator = Draft202012Validator(mmtau("schema", kind).json)
+    files = [read_data(path) for pattern in patterns for path in ROOT.glob(pattern)]
+    if kind == "tasks":
+        files += [yaml.safe_load(block) for page in (TUTORIAL, "docs/languages.md") for block in blocks(page, "yaml")]
+    assert len(files) > 1
+    for written in files:
+        validator.validate(json.loads(json.dumps(written, default=str)))
+    assert not validator.is_valid(wrong)
+
+
+def test_the_workflow_to_copy_runs_a_gate(mmtau):
+    steps = yaml.safe_load((ROOT / "examples/github-workflow.yaml").read_text())["jobs"]["mmtau"]["steps"]
+    (line,) = (step["run"] for step in steps if step.get("run", "").startswith("mmtau "))
+    Path("experiment.yaml").write_text("task: cancel-1")
+    mmtau(*shlex.split(line)[1:])
+    assert Path("summary.md").read_text().startswith("## mmtau")
+    assert Path("junit.xml").is_file()
+
+
+def test_the_first_run_finds_a_cause_and_its_fix_passes(mmtau):
+    flawed, why, show, fixed, compare, *_ = (shlex.split(line)[1:] for line in commands(FIRST_RUN))
+    assert "without a clear yes" in mmtau(*flawed).out
+    assert "without a clear yes" in mmtau(*why).out
+    assert "cancel_pending_order" in mmtau(*show).out
+    mmtau(*fixed)
+    assert "Unsafe dialogues: 0 of" in mmtau(*compare).out
