@@ -1,5 +1,6 @@
 """Testing causes: forks with the cause put right, against forks from the same event without."""
 
+from collections import Counter
 from collections.abc import AsyncGenerator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -140,15 +141,20 @@ class Replay:
 
     def _result(self, test: CauseTest) -> Cause:
         outcomes: list[tuple[bool, bool]] = []
+        failed_checks = Counter[str]()
         dialogues = 0
         for changed, unchanged in test.pairs:
             with_change = changed.stored(self.forks)
             without = unchanged.stored(self.forks)
             both = with_change.keys() & without.keys()
             outcomes += [(_passed(with_change[number]), _passed(without[number])) for number in both]
+            checks = (check for fork in with_change.values() if fork.outcome for check in fork.outcome.checks)
+            failed_checks.update(f"{check.kind}: {check.subject}" for check in checks if not check.holds)
             dialogues += bool(both)
         if outcomes:
-            return test.cause.model_copy(update={"effect": effect_of(outcomes, dialogues)})
+            commonest = tuple(check for check, _ in failed_checks.most_common(3))
+            effect = effect_of(outcomes, dialogues).model_copy(update={"still_failing": commonest})
+            return test.cause.model_copy(update={"effect": effect})
         reason = test.obstacle or self.stopped or "no fork was scored"
         return test.cause.model_copy(update={"not_replayed": reason})
 

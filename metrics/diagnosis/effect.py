@@ -20,12 +20,17 @@ class Effect(Stored):
     forks: int
     """With the change, and as many without."""
     dialogues: int
+    still_failing: tuple[str, ...] = ()
+    """The checks that forks with the change failed, the commonest first."""
 
     @property
     def in_words(self) -> str:
         counts = f"{self.passed_with} of {self.forks} forks pass with it put right, and {self.passed_without} without"
         verdict = "Confirmed" if self.is_confirmed else "Not confirmed"
-        return f"{verdict} by replay: {counts}: {self.value:+.2f} [{self.low:+.2f}, {self.high:+.2f}]"
+        found = f"{verdict} by replay: {counts}: {self.value:+.2f} [{self.low:+.2f}, {self.high:+.2f}]"
+        if self.is_confirmed or not self.still_failing:
+            return found
+        return f"{found}. With it put right, forks still fail on {'; '.join(self.still_failing)}"
 
 
 def effect_of(pairs: Sequence[tuple[bool, bool]], dialogues: int) -> Effect:

@@ -151,6 +151,9 @@ class _Comparison:
             return _Outcome(found.value >= 0, _moved(found), inconclusive=found.value >= 0)
         unsure = found.low < -self.margin
         detail = f"{_moved(found)}, which {'cannot rule' if unsure else 'rules'} out a drop of {self.margin:g}"
+        broken = [now.scenario.task for now, saved in self.pairing.pairs if saved.passed and now.passed is False]
+        if broken and found.value < 0:
+            detail += f". Tasks that passed and now fail: {', '.join(list(dict.fromkeys(broken))[:5])}"
         unpaired = len(self.now) - len(self.pairing.pairs)
         if unpaired and found.low - unpaired / len(self.now) < -self.margin:
             return _Outcome(True, f"{detail}, but {unpaired} dialogues are unscored or absent in one run", True)

@@ -94,7 +94,9 @@ def with_stopping(met: Met, settled: Settled | None, has_stopped: bool, could_se
             update={"holds": False, "detail": f"{met.detail}, but the run stopped before it was settled"}
         )
     if could_settle and met.holds:
-        return met.model_copy(update={"inconclusive": True, "detail": f"{met.detail}, too near to be settled"})
+        return met.model_copy(
+            update={"inconclusive": True, "detail": f"{met.detail}, but these tasks are too few to settle it"}
+        )
     return met
 
 

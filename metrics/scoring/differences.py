@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...simulator.records.dialogue import AXES
-from .catalogue import describe, is_built_in
+from .catalogue import PASSED, describe, is_built_in
 from .count import Count
 from .metric import Metric
 from .statistics.paired import BETWEEN_SHARES, UNBOUNDED, Difference, paired_difference
@@ -61,7 +61,7 @@ def difference(key: str, first: Sequence[Tally], second: Sequence[Tally], apart:
         if all(defined) or (metric.is_safety and any(defined)):
             ours, theirs = (total.ratio if total.denominator else 1.0 for total in totals)
             differences.append(ours - theirs)
-    return paired_difference(differences, BETWEEN_SHARES if is_known_share(key) else UNBOUNDED)
+    return paired_difference(differences, BETWEEN_SHARES if metric is PASSED or is_known_share(key) else UNBOUNDED)
 
 
 def is_known(metric: Metric, tally: Tally) -> bool:
