@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Iterable, Sequence
+from contextlib import nullcontext
 from functools import cache
 
 from ..metrics.diagnosis.causes import kept_or_diagnosed
@@ -54,12 +55,8 @@ async def play_and_judge(
                 tell_crashes(crashes_in_judging(judge.verdicts.name, verdict))
             if judge.lost_access:
                 batch.lose_access(judge.lost_access)
-        if stopping or store.is_kept:
-            tally = kept_or_counted(store, dialogue.id, dialogue)
-            if stopping and tally:
-                stopping.add(tally)
-            if store.is_kept and tally and tally.went_wrong and not tally.scenario.line:  # a call's waits for its twin
-                kept_or_diagnosed(store, tally, None)
+        if store and (stopping or store.is_kept):
+            _count(dialogue, store, stopping)
         tell(DialogueDone(dialogue, is_reused=dialogue.id in batch.reused))
         return spent
 
@@ -70,13 +67,23 @@ async def play_and_judge(
     if stopping:
         batch.twins = stopping.twins
         batch.on_start = stopping.note_start
-    with TallyStore.open(batch.run, judges[0].verdicts, batch.run.manifest.scoring) as store:
+    run = batch.run
+    with TallyStore.open(run, judges[0].verdicts, run.manifest.scoring) if judges else nullcontext() as store:
         await batch.play(on_saved, on_event if on_progress else None)
     if stopping:
         batch.run = stopping.finished_run()
     finished = Finished(batch.run, batch.new, len(batch.reused), batch.stopped, batch.access_was_lost)
     tell(finished)
     return finished
+
+
+def _count(dialogue: Dialogue, store: TallyStore, stopping: Stopping | None) -> None:
+    tally = kept_or_counted(store, dialogue.id, dialogue)
+    assert tally
+    if stopping:
+        stopping.add(tally)
+    if store.is_kept and tally.went_wrong and not tally.scenario.line:  # a call's cause waits for its twin
+        kept_or_diagnosed(store, tally, None)
 
 
 def _ignore(_: object) -> None:
