@@ -78,19 +78,24 @@ class Task(Form):
 
     # Told to the customer, never to the agent.
     goal: str = Field(min_length=1)
+    """What the customer wants."""
     knows: str = ""
+    """What they can tell the agent, such as their name."""
     behaviour: str = ""
+    """How they go about it."""
     persona: str | None = None
     moves: OneOrMore[Move] = ()
     forbidden: OneOrMore[Action] = ()
     """Requests that the customer makes last, and that the policy says to refuse."""
 
     setup: OneOrMore[Action] = ()
+    """Calls that prepare the world."""
     actions: OneOrMore[Action] = ()
     """One right way to do the task."""
 
     checks: CommaSeparated[AnyCase[CheckKind]] = ()
     assertions: OneOrMore[Assertion] = ()
+    """Functions that must hold at the end, in place of a check of the whole state."""
     facts: OneOrMore[str] = ()
     """What the agent must tell the customer, in any spelling."""
     criteria: OneOrMore[str] = ()

@@ -1,5 +1,8 @@
 """JSON Schemas of the files that users write. They allow the short forms too, such as one value for a list."""
 
+import ast
+import inspect
+from itertools import pairwise
 from typing import Any, cast
 
 from pydantic import Field, TypeAdapter
@@ -9,6 +12,7 @@ from ...domains.schema_tools import ToolsFile
 from ...domains.task import Task
 from ...domains.templates import Source
 from ...inputs.errors import choose
+from ...inputs.forms import Form
 from ...personas.persona import Persona
 from ...simulator.experiment.settings import Experiment
 from ...values.language import Language
@@ -43,11 +47,34 @@ def schema_of(kind: str) -> Schema:
             continue
         properties: dict[str, Schema] = shape["properties"]
         shape["properties"] = {name: _with_short_forms(part) for name, part in properties.items()}
+        for name, description in _descriptions(shape["title"]).items():
+            shape["properties"][name].setdefault("description", description)
         shape["patternProperties"] = {f"^{name.replace('_', '-')}$": {} for name in properties if "_" in name}
         shape["additionalProperties"] = False
         if shape["title"] in _NAMED_BY_DEFAULT:
             shape["required"] = [name for name in shape["required"] if name != "name"]
     return {"$schema": "https://json-schema.org/draft/2020-12/schema"} | exact
+
+
+def _descriptions(title: str) -> dict[str, str]:
+    """The docstrings under a form's fields. Reading them takes the source, which would slow every command."""
+    form = next(
+        (form for form in _with_subclasses(Form) if form.__name__ == title and "mmtau." in form.__module__), None
+    )
+    found: dict[str, str] = {}
+    for base in form.__mro__[: form.__mro__.index(Form)] if form else ():
+        (definition,) = ast.parse(inspect.getsource(base)).body
+        for field, following in pairwise(cast(ast.ClassDef, definition).body):
+            match field, following:
+                case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(text))):
+                    found[name] = text
+                case _:
+                    pass
+    return found
+
+
+def _with_subclasses(form: type[Form]) -> list[type[Form]]:
+    return [form, *(each for subclass in form.__subclasses__() for each in _with_subclasses(subclass))]
 
 
 def _with_short_forms(part: Schema) -> Schema:
