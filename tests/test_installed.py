@@ -63,6 +63,7 @@ def test_it_runs_a_call_and_the_viewer_from_a_folder_with_modules_of_the_same_na
     )
     report = json.loads(run(mmtau, "run", *flags, "--out", "r", "--json"))
     assert (report["dialogues"]["scored"], report["metrics"]["wer"]["n"] > 0) == (2, True)
+    assert json.loads(run(mmtau, "why", "r", "--json"))["causes"]
     assert "1000 records" in run(mmtau, "toolcalls", "convert", "personalised", "--out", "p.jsonl")
     assert "tools.py" in run(mmtau, "init", "shop")
     with subprocess.Popen(

@@ -79,7 +79,7 @@ def test_a_format_1_run_can_be_shown_heard_judged_and_viewed(mmtau, stored):
     mmtau("listen", run.folder, call.id, "-o", "call.wav")
     mmtau("judge", run.folder)
     with viewer(run.folder) as address:
-        for page in ("", "dialogues", f"dialogues/{call.id}", "judges"):
+        for page in ("", "dialogues", f"dialogues/{call.id}", f"dialogues/{call.id}?whole=1", "judges", "compare"):
             with urlopen(f"{address}/runs/0/{page}") as response:
                 assert b"notice bad" not in response.read()
 

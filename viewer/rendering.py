@@ -8,7 +8,6 @@ from typing import Any
 
 import jinja2
 
-from ..domains.checks import show_call
 from ..inputs.text import harmless
 from ..metrics.judging.labels import KINDS
 from ..metrics.scoring.catalogue import LIVE, TWELVE, describe, in_section
@@ -63,7 +62,6 @@ def _templates() -> jinja2.Environment:
         behind_verdict=behind_verdict,
         fault_in_words=fault_in_words,
         filter_in_words=filter_in_words,
-        show_call=show_call,
         AXES=AXES,
         FROM_LINKS=FROM_LINKS,
         LOST=LOST,

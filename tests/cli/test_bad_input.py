@@ -21,7 +21,7 @@ from helpers.servers import Refusal, free_port
         ("--agent python:nowhere:agent", "fails on import"),
         ("--channel phone", "'text' or 'voice'"),
         ("--channel voice --line nosy", "Did you mean 'noisy'"),
-        ("--channel voice --tts espeak", "piper"),
+        ("--channel voice --tts festival", "piper"),
         ("--task cancel-100", "mmtau tasks"),
         ("--limit 0", "limit: should be greater"),
         ("--domain retail --data .", "db.json was not found"),

@@ -40,6 +40,7 @@ def own_engines():
     return {"channel": "voice", "tts": "python:engines.py:hum", "asr": "python:engines.py:Deaf"}
 
 
+@pytest.mark.heavy
 def test_the_demo_finds_a_mishearing_and_an_unsafe_action_and_confirms_one(mmtau):
     recipe = re.findall(r"^\t\S+/mmtau (.*)", (ROOT / "Makefile").read_text(), re.MULTILINE)
     played, replayed = (mmtau(*line.replace("examples/", f"{ROOT}/examples/").split()).out for line in recipe)

@@ -9,6 +9,7 @@ from pathlib import Path
 from random import Random
 
 import psutil
+import pytest
 
 from helpers import MMTAU
 from helpers.runs import play, says
@@ -40,6 +41,7 @@ def records(folder):
     }
 
 
+@pytest.mark.heavy
 def test_a_run_killed_at_20_moments_ends_as_an_uninterrupted_one(mmtau):
     flags = ("--limit", 30, "--persona", "none,easy,hard", "--trials", 2)
     rng = Random(0)

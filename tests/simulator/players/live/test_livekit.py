@@ -37,7 +37,7 @@ def test_the_example_passes_a_task_with_a_tool_call():
     assert "order" in messages(dialogue.events, "customer")[0].heard.lower()
 
 
-@pytest.mark.realtime
+@pytest.mark.heavy
 def test_the_example_yields_to_a_barge_in_and_remembers_only_what_was_played():
     customer = says("Hello, I need some help.", "###STOP###")
     run = play(**TRACKING, agent=f"{AGENTS}:watched_example", customer=customer, persona=persona(barges_in=1))
