@@ -56,7 +56,7 @@ def print_uncovered(domain: Domain, found: Uncovered) -> None:
     """Prints what no task of a domain puts to the test."""
     lists = {
         "Tools that no task expects or forbids": ", ".join(found.tools),
-        "Look-ups that no task names, which need none": ", ".join(found.look_ups),
+        "Look-ups that no task names (this is no fault)": ", ".join(found.look_ups),
         "Rules of conduct that no task tests": "; ".join(found.rules),
         "Effects that are still guesses": ", ".join(guessed_effects(domain.mechanics.tools)),
         "Tasks that are marked for review": ", ".join(task.id for task in domain.tasks if task.review),

@@ -19,6 +19,7 @@ from ..scoring.tally import Tally
 
 NOTABLE_GAP = 0.1
 MOST_LISTED = 10
+_LEFT_OUT = "They count in no figure or gate. Give each a `script`, or give --customer a model."
 
 
 def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
@@ -47,7 +48,7 @@ def on_players(manifest: Manifest, verdicts: Verdicts) -> Iterator[str]:
         )
     for name, domain in manifest.domains.items():
         if tasks := list(domain.left_out):
-            yield f"Left out of {name}, as the scripted customer cannot play them: {_listed(tasks)}."
+            yield f"Left out of {name}, as the scripted customer cannot play them: {_listed(tasks)}. {_LEFT_OUT}"
 
 
 def on_stopping(manifest: Manifest) -> Iterator[str]:

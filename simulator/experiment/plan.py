@@ -128,6 +128,10 @@ class Plan:
     def _check_tasks(self) -> None:
         chosen = [task for selection in self.selections.values() for task in selection.tasks]
         for task in self._settings.must_pass:
+            for selection in self.selections.values():
+                if task in selection.left_out and task not in chosen:
+                    reason = selection.left_out[task]
+                    raise InputError(f"--must-pass {task!r}: the scripted customer cannot play it, as {reason}.")
             if task not in chosen:
                 raise InputError(f"--must-pass {task!r}: this run has no such task. {suggest(task, chosen)}")
         if not chosen:
