@@ -31,8 +31,8 @@ from mmtau.simulator import Experiment, Run, simulate
 from mmtau.simulator.language.alignment import comparable
 from mmtau.simulator.records.mixdown import mix_down
 
-FIELDS = 110
-WITHOUT_FIELDS = 20
+FIELDS = 300
+WITHOUT_FIELDS = 30
 FOR_TUNING = 6
 TIMES_FASTER = {"openai-whisper": 4.5, "faster-whisper": 2.5}
 POINTS_WORSE = 0.02
@@ -162,7 +162,7 @@ def tts_speeds(utterances: list[Utterance]) -> tuple[float, float]:
 def main() -> int:
     os.environ["MMTAU_SPEECH_CACHE_MB"] = "0"
     with tempfile.TemporaryDirectory() as scratch:
-        played = Experiment(limit=6, seed=2, persona="none,easy,hard", channel="voice", out=Path(scratch, "source"))
+        played = Experiment(limit=14, persona="none,easy,hard", channel="voice", out=Path(scratch, "source"))
         utterances = collect([Run.open(folder) for folder in sys.argv[1:]] or [asyncio.run(simulate(played))])
         call_speed = simulation_speed(Path(scratch, "timed"))
         tts_share, released_tts_share = tts_speeds(utterances)

@@ -22,8 +22,8 @@ from .cache import identity_of
 from .spectrogram import FULL_WINDOW, RATE, holds_speech, log_mel, split_at_pauses
 from .whisper_weights import converted, find_weights
 
-WINDOWS = (7.0, 10.0, 14.0, 18.0, 23.0, FULL_WINDOW)
-SILENCE_AFTER = 1.5
+WINDOWS = (10.0, 14.0, 18.0, 23.0, FULL_WINDOW)
+SILENCE_AFTER = 3.0
 LARGEST_BATCH = 8
 _TOKENS_A_SECOND = 12
 _SPARE_TOKENS = 12
